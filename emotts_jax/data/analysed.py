@@ -17,6 +17,8 @@ from emotts_jax.errors import InputError
 from emotts_jax.files.atomic import write_bytes
 
 CLIPS_PER_SHARD = 64
+# Marks a shard with a file that was there and would not open, as when a network or a permission fails.
+_TRY_AGAIN = "try_again"
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,9 @@ class AnalysedShard:
 
     def ensure(self) -> None:
         if self.path.exists():
-            return
+            with self.path.open("rb") as file, np.load(file) as cached:
+                if _TRY_AGAIN not in cached:
+                    return
         arrays: dict = {}
         for row, clip in enumerate(self.clips):
             try:
@@ -44,6 +48,8 @@ class AnalysedShard:
                 arrays[str(row)] = np.column_stack(analysis).astype(np.float16)
             except InputError as error:
                 arrays[str(row)] = np.array(str(error))
+                if isinstance(error.__cause__, OSError) and stamp(clip.audio):
+                    arrays[_TRY_AGAIN] = np.array(True)
         buffer = io.BytesIO()
         np.savez(buffer, **arrays)
         write_bytes(self.path, buffer.getvalue())
@@ -71,6 +77,7 @@ def into_shards(clips: Sequence[Clip], settings: AudioSettings, folder: epath.Pa
 
 
 def stamp(path: str) -> tuple[int, int] | None:
+    """A file's size and time, or None if it is absent."""
     try:
         status = epath.Path(path).stat()
     except OSError:

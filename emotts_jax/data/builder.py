@@ -1,6 +1,9 @@
 """Writing aligned clips as a TFDS data set."""
 
+import contextlib
 import functools
+import io
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -16,7 +19,7 @@ from emotts_jax.data.aligned import AlignedClip
 from emotts_jax.data.inventory import Inventory, Voice
 from emotts_jax.data.records import record, waveform
 from emotts_jax.data.script import Script
-from emotts_jax.files import remote
+from emotts_jax.files.atomic import replacing
 from emotts_jax.text.lexicon import Lexicon
 
 _CLIPS_PER_SHARD = 512
@@ -37,12 +40,15 @@ class EmottsSpeech(tfds.core.ShardBasedBuilder, skip_registration=True):  # type
         lexicon: Lexicon | None,
         waveforms: bool = False,
     ) -> None:
-        self._waveforms = waveforms
-        self._splits, self._inventory, self._voices, self._lexicon = splits, inventory, voices, lexicon
+        self._splits, self._inventory, self._voices = splits, inventory, voices
+        self._lexicon, self._waveforms = lexicon, waveforms
         super().__init__(data_dir=out, file_format="array_record")
 
     def write(self) -> None:
-        self.download_and_prepare(download_config=tfds.download.DownloadConfig(try_download_gcs=False))
+        offline = tfds.download.DownloadConfig(try_download_gcs=False)
+        # Nothing is downloaded, yet TFDS announces a download, and makes a folder for it beside the data set.
+        with tempfile.TemporaryDirectory() as unused, contextlib.redirect_stdout(io.StringIO()):
+            self.download_and_prepare(download_dir=unused, download_config=offline)
 
     def _info(self) -> tfds.core.DatasetInfo:
         layout = dataset.array_layout(self._inventory.audio)
@@ -89,7 +95,7 @@ class _UncompressedWriter(writer.ExampleWriter):
     """Half-precision spectra hardly compress, and inflating them would slow every training step."""
 
     def write(self, path: epath.PathLike, examples: Iterable[tuple[Any, bytes]]) -> None:
-        with remote.staged(path) as local:
+        with replacing(path) as local:
             records = array_record_module.ArrayRecordWriter(str(local), "group_size:1,uncompressed")
             for _, serialised in examples:
                 records.write(serialised)

@@ -95,8 +95,9 @@ def prepare(
             voices[known.name] = dataclasses.replace(known, emotions=voices[known.name].emotions)
     inventory, entries = _take_stock(by_split, voices, recipe.audio, lexicon)
 
-    if folder.exists():
-        folder.rmtree()
+    # First, so that half of an old data set never passes for a whole one.
+    (folder / dataset.DESCRIPTION_FILE).unlink(missing_ok=True)
+    folder.rmtree(missing_ok=True)
     EmottsSpeech(root, by_split, inventory, voices, lexicon, recipe.waveforms).write()
     rejections = [*rejections, *corpus.rejections]
     arrays = io.BytesIO()

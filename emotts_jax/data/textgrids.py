@@ -30,9 +30,9 @@ def write_textgrids(
         raise no_usable_clip(rejections)
     paths = {clip.id: epath.Path(out) / f"{clip.id}.TextGrid" for clip in clips}
     analyses = epath.Path(out) / ".analysis"
-    # People correct TextGrids by hand. Those beside an unfinished analysis are our own.
+    # People correct TextGrids by hand.
     existing = next((path for path in paths.values() if path.exists()), None)
-    if existing and not overwrite and not analyses.exists():
+    if existing and not overwrite:
         raise InputError(f"{existing} exists. Replace it with --overwrite, or choose another folder.")
     fresh = [dataclasses.replace(clip, textgrid=None) for clip in clips]
     corpus = align_clips(fresh, settings, analyses, lexicon=lexicon, aligner=aligner)

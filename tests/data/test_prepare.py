@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import pytest
 import soundfile
+from etils import epath
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -95,6 +96,28 @@ def test_splits_keep_speakers_apart_and_everyone_else_trains(pairs):
     assert not trained & held
 
 
+@pytest.mark.parametrize(("emotion", "text"), [("bored", "Hi."), ("neutral", "Hi, 你好.")])
+def test_the_only_clip_of_an_emotion_or_a_script_is_not_held_out(monkeypatch, emotion, text):
+    monkeypatch.setattr(splits, "_draw", lambda text: 0.0 if text.startswith("Hi") else 1.0)
+    clips = [clip("a", text="Bye."), clip("a"), clip("a", emotion, text), clip("b", emotion, "Bye, 你好.")]
+    names = splits.assign_splits(clips, ["b"], 0.05)
+    assert names == [splits.TRAIN, splits.HELDOUT_SENTENCES, splits.TRAIN, splits.HELDOUT_SPEAKERS]
+
+
+def test_a_file_that_would_not_open_is_tried_again(tiny_corpus, tmp_path, monkeypatch):
+    def unreachable(*_):
+        raise InputError("It cannot be read.") from ConnectionError()
+
+    clips = read_corpora([tiny_corpus])[0][:1]
+    (shard,) = analysed.into_shards(clips, Recipe().audio, epath.Path(tmp_path))
+    with monkeypatch.context() as patch:
+        patch.setattr(analysed, "read_audio", unreachable)
+        shard.ensure()
+    assert shard.load() == ["It cannot be read."]
+    shard.ensure()
+    assert len(shard.load()[0].mel)
+
+
 def test_bad_clips_are_named_and_the_rest_are_kept(tiny_corpus, tmp_path, capsys):
     rows = [json.loads(line) for line in tiny_corpus.read_text().splitlines()]
     rows = [row | {"audio": str(tiny_corpus.parent / row["audio"])} for row in rows]
@@ -132,6 +155,8 @@ def test_an_interrupted_run_keeps_its_analysis_and_a_finished_one_is_kept(tiny_c
 
 def test_textgrids_from_align_are_taken_by_prepare(tiny_corpus, tiny_data, tmp_path):
     assert main(["align", str(tiny_corpus), "--out", str(tmp_path / "grids")]) == 0
+    # As another corpus's interrupted run leaves it.
+    (tmp_path / "grids/.analysis").mkdir()
     assert main(["align", str(tiny_corpus), "--out", str(tmp_path / "grids")]) == 2
     clips = read_corpora([tiny_corpus], textgrids=tmp_path / "grids")[0]
     assert all(each.textgrid for each in clips)
