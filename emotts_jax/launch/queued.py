@@ -11,7 +11,7 @@ LABEL = "emotts-job"
 REPORT = "emotts-container"
 _CONTAINER = "emotts"
 _DOCKER = "sudo docker"
-_GOOGLE_REGISTRIES = (".pkg.dev", "gcr.io")
+_GOOGLE_REGISTRIES = (".pkg.dev", ".gcr.io")
 
 
 def require_place(place: Place) -> None:
@@ -46,7 +46,7 @@ def set_up(job: Job) -> list[str]:
     """Apart from `start`, so that no host waits for another's download or meets an old trainer."""
     registry = job.image.partition("/")[0]
     steps = [f"{_DOCKER} rm --force {_CONTAINER} >/dev/null 2>&1"]
-    if registry.endswith(_GOOGLE_REGISTRIES):
+    if f".{registry}".endswith(_GOOGLE_REGISTRIES):
         steps.append(f"sudo gcloud auth configure-docker {shlex.quote(registry)} --quiet")
     return _on_every_host(job.place, "; ".join([*steps, f"{_DOCKER} pull {shlex.quote(job.image)}"]))
 

@@ -94,7 +94,7 @@ class Watch:
         states = {state for state, _ in reports}
         statuses = {int(status) for _, status in reports} - {0}
         if states == {"exited"} and not statuses:
-            self._release()
+            self._release_for_good()
             self._say("finished, and the slice is deleted")
             return True
         if states <= {"running", "exited"} and not statuses:
@@ -125,7 +125,7 @@ class Watch:
             self._count_failure("the hosts no longer answer")
             self._release()
         elif self._created:
-            self._release()
+            self._release_for_good()
             raise _GaveUpError(f"the hosts never answered, so the slice is deleted: {error}")
         else:
             raise _GaveUpError(f"the hosts do not answer; the slice is left as it is, and is billed: {error}")
@@ -134,7 +134,7 @@ class Watch:
         self._failures += 1
         self._say(f"failure {self._failures}: {cause}")
         if self._failures > self._job.max_restarts:
-            self._release()
+            self._release_for_good()
             raise _GaveUpError(f"gave up after {self._job.max_restarts} restarts, and the slice is deleted")
 
     def _resource(self) -> dict[str, Any] | None:
@@ -158,6 +158,17 @@ class Watch:
         # Cleared first: the deletion may go through although the call fails.
         self._requested, self._silent_polls = False, 0
         call(queued.delete(self._place)[0])
+
+    def _release_for_good(self) -> None:
+        """Waits out a failed call here, since a later poll that found no slice would ask for another."""
+        while True:
+            try:
+                if self._resource() is not None:
+                    self._release()
+                return
+            except CommandError as error:
+                self._say(f"will try again: {error}")
+                self._pause()
 
     def _say(self, news: str) -> None:
         if news != self._said:

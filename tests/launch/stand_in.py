@@ -67,6 +67,8 @@ def gcloud(words):
         args = parse(words[4:], ["name"], where, [], ["force", "quiet"])
         assert args.quiet and args.force
         cloud.update(resource=None, containers={}, silent=False)
+        if cloud.get("lost_reply"):
+            sys.exit("Connection reset")
     else:
         assert words[2:4] == ["tpu-vm", "ssh"]
         ssh(parse(words[4:], ["name"], [*where, "worker", "command"], [], ["quiet"]))

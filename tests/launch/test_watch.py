@@ -39,6 +39,13 @@ def test_failures_are_counted_and_end_with_the_slice_deleted(cloud, train_args, 
     assert len(cloud["started"]) == 4 and cloud["resource"] is None
 
 
+@pytest.mark.parametrize(("event", "status"), [("finish", 0), ("crash", 1)])
+def test_a_last_deletion_whose_reply_is_lost_buys_no_new_slice(cloud, train_args, event, status):
+    cloud.set(events=[event], lost_reply=True)
+    assert main([*SUBMIT, "--max-restarts=0", "--", *train_args]) == status
+    assert cloud["calls"].count("create") == 1 and cloud["resource"] is None
+
+
 def test_hosts_that_fall_silent_are_replaced(cloud, train_args):
     cloud.set(events=["go silent", "finish"])
     assert main([*SUBMIT, "--", *train_args]) == 0
@@ -92,6 +99,12 @@ def test_the_printed_commands_run_as_they_stand(cloud, train_args, capsys):
     assert [command[5:] for command in cloud["started"]] == 2 * [train_args]
     assert main([*WHERE, "--delete"]) == 0
     assert cloud["resource"] is None
+
+
+@pytest.mark.parametrize(("registry", "google"), [("gcr.io", True), ("eu.gcr.io", True), ("mygcr.io", False)])
+def test_only_googles_registries_are_given_the_vms_credentials(registry, google):
+    job = Job(Place("run"), SLICES["v4-8"], (), image=f"{registry}/p/i")
+    assert ("configure-docker" in shlex.join(queued.set_up(job))) == google
 
 
 @given(
