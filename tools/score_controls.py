@@ -7,7 +7,6 @@ import collections
 import copy
 import random
 import sys
-from importlib import resources
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from emotts_jax import Speech, Synthesizer
 from emotts_jax.align.features import cepstra
 from emotts_jax.audio.mel import log_mel
 from emotts_jax.audio.world import pyworld
+from emotts_jax.evaluation.selection import built_in_sentences
 from emotts_jax.plan import edit, timing
 from emotts_jax.plan.plan import Plan, Sentence
 
@@ -106,8 +106,9 @@ def score(text: str, voice: str, rng: random.Random) -> None:
 
 
 if __name__ == "__main__":
-    texts = resources.files("emotts_jax.evaluation").joinpath("sentences.txt").read_text("utf-8").splitlines()
-    for number, text in enumerate([text for text in texts if text.endswith(".")][:SENTENCES]):
+    for number, text in enumerate(
+        [text for text in built_in_sentences("en") if text.endswith(".")][:SENTENCES]
+    ):
         score(text, VOICES[number % len(VOICES)], random.Random(number))
     for name, values in errors.items():
         if name.startswith("+"):

@@ -4,7 +4,6 @@ python tools/score_unseen.py DATA --reader 652 --out DIR
 """
 
 import argparse
-from importlib import resources
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +14,7 @@ from emotts_jax.data.dataset import Dataset
 from emotts_jax.errors import InputError
 from emotts_jax.evaluation.emotions import actor_entries
 from emotts_jax.evaluation.listener import Cache
+from emotts_jax.evaluation.selection import built_in_sentences
 from emotts_jax.evaluation.speakers import SpeakerEncoder, Speakers
 from emotts_jax.plan.plan import NEUTRAL
 from emotts_jax.synthesis.engine import FEW_BUCKETS
@@ -31,7 +31,7 @@ def main() -> None:
     data = Dataset(args.data)
     heldout = data.entries("heldout_speakers")
     speakers = Speakers.enrol(data.entries("train") + heldout, Cache())
-    lines = resources.files("emotts_jax.evaluation").joinpath("sentences.txt").read_text("utf-8").splitlines()
+    lines = built_in_sentences("en")
     tts = Synthesizer.load(buckets=FEW_BUCKETS)
 
     def report(name: str, model: Synthesizer, reader: str, options: list[dict]) -> None:

@@ -18,13 +18,13 @@ from emotts_jax.audio.read import read_audio, resample
 from emotts_jax.checkpoint.load import load
 from emotts_jax.data.dataset import Dataset
 from emotts_jax.data.splits import HELDOUT_SENTENCES
+from emotts_jax.evaluation.listener import SAMPLE_RATE
 from emotts_jax.evaluation.naturalness import DistillMos, DnsMos
 from emotts_jax.synthesis.copy import copy_synthesis
 from emotts_jax.synthesis.request import Request
 from emotts_jax.synthesis.synthesizer import Synthesizer
 
 LISTENERS = {"distill-mos": DistillMos, "dnsmos": DnsMos}
-LISTENER_RATE = 16000
 TIMINGS = 3
 
 
@@ -86,7 +86,7 @@ def main() -> None:
     }
 
     def scores(name: str, clips: list[np.ndarray]) -> np.ndarray:
-        return LISTENERS[name]()([resample(clip, settings.sample_rate, LISTENER_RATE) for clip in clips])
+        return LISTENERS[name]()([resample(clip, settings.sample_rate, SAMPLE_RATE) for clip in clips])
 
     voices = np.array([entry.voice for entry in entries])
     for name in args.listeners:

@@ -77,6 +77,8 @@ def evaluate(asked: Evaluation, out: str) -> Report:
             notes.append(
                 f"{unpaired} clips have no partner with the same id and text, and are not in `change`."
             )
+    if voiceless := sum("problem" in clip.heard for clip in columns[0].clips):
+        notes.append(f"{voiceless} clips have no voiced sound, and are in no distance or shift.")
     if asked.source.audio:
         notes.append("No speed: a folder of audio does not say how long it took.")
     verdicts = [verdict for each in requirements for verdict in each.check(columns[2 if each.change else 0])]

@@ -44,7 +44,7 @@ class Cache:
     """One small array for each listener and file, found by the file's bytes, so it is never stale."""
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
-        chosen = folder or os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_dir("emotts")
+        chosen = folder or os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_dir("emotts_jax")
         self.folder = Path(chosen) / "heard"
 
     def hear(self, listener: Listener, files: Sequence[str]) -> list[np.ndarray]:

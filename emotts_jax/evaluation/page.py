@@ -8,6 +8,7 @@ from typing import Any
 import jinja2
 
 from emotts_jax.audio.write import encode
+from emotts_jax.evaluation.figures import KEYS
 from emotts_jax.evaluation.listener import SAMPLE_RATE, read_clip
 from emotts_jax.evaluation.metrics import METRICS, SHIFTS, Scored
 from emotts_jax.evaluation.panel import JUDGES
@@ -57,7 +58,7 @@ def _grouped_table(report: Report, key: str, metric: str) -> dict[str, Any] | No
 
 
 def _sections(report: Report) -> Iterator[tuple[str, list[dict[str, Any]]]]:
-    for key in ("voice", "emotion", "language", "intensity"):
+    for key in KEYS:
         tables = [
             t for metric in METRICS if metric not in SHIFTS and (t := _grouped_table(report, key, metric))
         ]

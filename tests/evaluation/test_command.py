@@ -78,6 +78,7 @@ def test_the_page_is_bounded_and_opens_with_the_worst(tmp_path, hum, monkeypatch
     _, report = run(tmp_path / "out", "--audio", decoded(tmp_path / "a", rows))
     html = (tmp_path / "out/report.html").read_text()
     assert report["system"]["clips"][0]["id"] == "mute"
+    assert any(note.startswith("1 clips have no voiced sound") for note in report["notes"])
     assert "no voiced sound" in html.split("<article>")[1]
     assert len(html) < 35_000
 
