@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Iterable
 
 _MOST_NAMES_LISTED = 12
+_LONGEST_NAME = 60
 
 
 class InputError(ValueError):
@@ -16,9 +17,10 @@ class InputWarning(UserWarning):
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a name that is not among `known`, with the nearest one suggested."""
-    names = list(known)
-    nearest = difflib.get_close_matches(name.casefold(), names, n=1)
-    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    name, names = name[:_LONGEST_NAME], list(known)
+    spellings = {each.casefold(): each for each in names}
+    nearest = difflib.get_close_matches(name.casefold(), spellings, n=1)
+    hint = f" Did you mean {spellings[nearest[0]]!r}?" if nearest else ""
     listed = ", ".join(names[:_MOST_NAMES_LISTED])
     if len(names) > _MOST_NAMES_LISTED:
         listed += f" and {len(names) - _MOST_NAMES_LISTED} more"

@@ -10,6 +10,7 @@ from dataclasses import replace
 from emotts_jax.corpus.clip import Rejection
 from emotts_jax.corpus.folder import Folder, parent_name, stem
 from emotts_jax.corpus.transcripts import Found, Transcript, blank_clip, listed, pair, whole_files
+from emotts_jax.files.tables import split_cells
 
 _NORMALIZED = ".normalized.txt"
 
@@ -19,7 +20,7 @@ def read_ljspeech(folder: Folder) -> Iterator[Found] | None:
     if "metadata.csv" not in folder.files:
         return None
     audio = (folder.folders.get("wavs") or folder.folders.get("wav") or folder).all_audio()
-    lines = list(listed(folder.files["metadata.csv"], r"(?P<name>[^|]+)\|(?P<text>.*)", "id|text"))
+    lines = list(listed(folder.files["metadata.csv"], r'"?(?P<name>[^|]+?)"?\|(?P<text>.*)', "id|text"))
     if not any(isinstance(line, Transcript) for line in lines):
         return None
     if audio and all(re.match(r"LJ\d{3}-\d{4}", stem(path)) for path in audio):
@@ -31,7 +32,7 @@ def read_ljspeech(folder: Folder) -> Iterator[Found] | None:
 
 def _last_column(lines: list[Transcript | Rejection]) -> Iterator[Transcript | Rejection]:
     """LJSpeech has `id|text|normalised text`. Piper's corpora look the same with `id|speaker|text`."""
-    columns = [line.text.split("|") for line in lines if isinstance(line, Transcript)]
+    columns = [split_cells(line.text, "|") for line in lines if isinstance(line, Transcript)]
     names_speakers = all(len(cells) == 2 and cells[0] != cells[1] for cells in columns) and (
         len({cells[0] for cells in columns}) < len(columns)
     )
@@ -39,12 +40,11 @@ def _last_column(lines: list[Transcript | Rejection]) -> Iterator[Transcript | R
         if isinstance(line, Rejection):
             yield line
             continue
-        cells = [cell for cell in line.text.split("|") if cell.strip()] or [""]
+        cells = split_cells(line.text, "|")
         if names_speakers:
-            speaker, text = line.text.split("|")
-            yield replace(line, text=text, speaker=speaker)
+            yield replace(line, text=cells[1], speaker=cells[0])
         else:
-            yield replace(line, text=cells[-1])
+            yield replace(line, text=next((cell for cell in reversed(cells) if cell.strip()), ""))
 
 
 def read_arctic(folder: Folder) -> Iterator[Found] | None:

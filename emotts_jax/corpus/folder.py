@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from etils import epath
 
 from emotts_jax.errors import InputError
+from emotts_jax.files.paths import check_path
 
 # What soundfile reads, and then what it does not: a clip in those is refused by name, not passed over.
 AUDIO_SUFFIXES = frozenset(
@@ -70,8 +71,18 @@ def list_folder(path: str, *, deep: bool = True, _above: frozenset[str] = frozen
 
 def absolute(path: str | os.PathLike[str]) -> str:
     """A path that means the same from any working directory. Links keep their names."""
-    text = os.fspath(path)
+    text = check_path(path)
     return text.rstrip("/") if "://" in text else os.path.abspath(text).replace(os.sep, "/")  # noqa: PTH100
+
+
+def named_in(table: str | os.PathLike[str], cell: str) -> str:
+    """The file that a table's cell names, with either kind of slash, counted from the table's folder."""
+    path = cell.replace("\\", "/")
+    if "://" not in path:
+        return absolute(posixpath.join(posixpath.dirname(absolute(table)), path))
+    if not path.startswith(("gs://", "s3://")):
+        raise InputError(f"{cell} is an address; download the file first.")
+    return check_path(path)
 
 
 def stem(path: str) -> str:

@@ -1,15 +1,15 @@
 """A corpus that is listed in a table."""
 
-import posixpath
 import unicodedata
 from collections.abc import Iterator
 
 from etils import epath
 
 from emotts_jax.corpus.clip import Clip, Rejection
-from emotts_jax.corpus.folder import absolute, parent_name, stem
+from emotts_jax.corpus.folder import named_in, parent_name, stem
 from emotts_jax.corpus.transcripts import Found
 from emotts_jax.errors import InputError
+from emotts_jax.files.paths import unreadable
 from emotts_jax.files.tables import Row, read_table
 from emotts_jax.plan.plan import NEUTRAL
 from emotts_jax.text.emotion_words import canonical_emotion
@@ -60,15 +60,10 @@ def _clip(row: Row, manifest: str, labelled: bool) -> Clip:
 
 
 def _existing(written: str, manifest: str) -> str:
-    """The file that a cell names, relative to the manifest unless it is absolute."""
-    path = written.replace("\\", "/")
-    if "://" not in path:
-        path = absolute(posixpath.join(posixpath.dirname(manifest), path))
-    elif not path.startswith(("gs://", "s3://")):
-        raise InputError(f"{written} is an address; download the file first.")
+    path = named_in(manifest, written)
     try:
         if epath.Path(path).exists():
             return path
-    except (OSError, ValueError) as error:
-        raise InputError(f"{written[:200]!r} cannot be a file's path.") from error
+    except OSError as error:
+        raise unreadable(path, error) from error
     raise InputError(f"{path} does not exist.")

@@ -17,7 +17,9 @@ from emotts_jax.corpus.identity import assign_ids, separate_speakers
 from emotts_jax.corpus.manifest import MANIFEST_SUFFIXES, read_manifest
 from emotts_jax.corpus.transcripts import Found, blank_clip, pair, whole_files
 from emotts_jax.errors import InputError
+from emotts_jax.files.names import safe_name
 from emotts_jax.files.tables import NoHeaderError
+from emotts_jax.text.folding import UNDECODED
 
 _LAYOUTS = (
     english.read_ljspeech,
@@ -45,8 +47,8 @@ def read_corpora(
     No audio is opened. `textgrids` is a folder of the user's own alignments. Without `need_text`, a clip
     that has no transcript is kept, with empty text.
     """
-    found = [item for path in paths for item in _read_path(absolute(path), need_text)]
-    clips = [_tidy(item) for item in found if isinstance(item, Clip)]
+    found = [_tidy(item) for path in paths for item in _read_path(absolute(path), need_text)]
+    clips = [item for item in found if isinstance(item, Clip)]
     clips, duplicates = assign_ids(separate_speakers(clips))
     rejections = [item for item in found if isinstance(item, Rejection)] + duplicates
     clips = _with_textgrids(clips, None if textgrids is None else list_folder(absolute(textgrids)))
@@ -56,8 +58,13 @@ def read_corpora(
     return clips, rejections
 
 
-def _tidy(clip: Clip) -> Clip:
-    return replace(clip, text=" ".join(clip.text.split()), speaker=" ".join(clip.speaker.lower().split()))
+def _tidy(item: Found) -> Found:
+    if isinstance(item, Rejection):
+        return item
+    if re.search(UNDECODED, item.audio):
+        # An archive made on Windows often unpacks to such names, and no data set can record them.
+        return Rejection(safe_name(item.id), f"The path {item.audio!a} is not UTF-8. Rename it.")
+    return replace(item, text=" ".join(item.text.split()), speaker=" ".join(item.speaker.lower().split()))
 
 
 def _read_path(path: str, need_text: bool) -> list[Found]:

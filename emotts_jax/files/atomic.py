@@ -1,20 +1,24 @@
 """Writing a file so that it is either whole or as it was."""
 
 import contextlib
+import errno
 import os
 import secrets
+import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from etils import epath
 
+from emotts_jax.errors import InputError
+from emotts_jax.files.paths import check_path
 from emotts_jax.files.remote import copy, is_remote
 
 
 def write_bytes(path: str | os.PathLike[str], data: bytes) -> None:
     """Writes `data`, making folders as needed. A full disk or Ctrl-C leaves no part of it behind."""
-    if is_remote(path):
+    if is_remote(check_path(path)):
         # An object store shows an object only once all of it has arrived.
         epath.Path(path).write_bytes(data)
         return
@@ -23,27 +27,41 @@ def write_bytes(path: str | os.PathLike[str], data: bytes) -> None:
 
 
 def write_text(path: str | os.PathLike[str], text: str) -> None:
-    """As `write_bytes`, in UTF-8."""
-    write_bytes(path, text.encode())
+    """As `write_bytes`, in UTF-8. The bytes of a file name that is not Unicode become JSON's escapes."""
+    write_bytes(path, text.encode(errors="backslashreplace"))
+
+
+def require_own(path: str | os.PathLike[str], mark: str) -> None:
+    """Refuses a file of the user's under a name that we write. Ours hold `mark`."""
+    file = epath.Path(path)
+    if file.exists() and mark.encode() not in file.read_bytes():
+        raise InputError(f"{path} exists, and this command did not write it. Choose another folder.")
 
 
 @contextlib.contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """A local file to fill, which becomes `path` only if the block ends well."""
-    remote = is_remote(path)
-    if not remote and Path(path).exists() and not Path(path).is_file():
+    """A local file to fill, which becomes `path`, in its old mode, only if the block ends well."""
+    remote = is_remote(check_path(path))
+    exists = not remote and Path(path).exists()
+    if exists and not Path(path).is_file():
         # Renaming over a pipe or /dev/stdout would replace it.
         yield Path(path)
         return
-    folder = Path(tempfile.gettempdir()) if remote else Path(path).resolve().parent
-    folder.mkdir(parents=True, exist_ok=True)
-    partial = folder / f".{secrets.token_hex(8)}.partial"
+    if exists and not os.access(path, os.W_OK):
+        # Renaming asks only the folder's permission.
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
+    target = Path(tempfile.gettempdir(), "upload") if remote else Path(os.path.realpath(path))
+    partial = target.with_name(f".{secrets.token_hex(8)}.partial")
     try:
+        if not target.parent.exists():
+            target.parent.mkdir(parents=True, exist_ok=True)
         yield partial
         if remote:
             copy(partial, path)
-        else:
-            partial.replace(Path(path).resolve())
+            return
+        if exists:
+            shutil.copymode(target, partial)
+        partial.replace(target)
     except OSError as error:
         raise OSError(error.errno, error.strerror or str(error), str(path)) from error
     finally:

@@ -2,6 +2,7 @@
 
 import ast
 import importlib
+import math
 import pkgutil
 import runpy
 from collections.abc import Mapping
@@ -13,6 +14,9 @@ from ml_collections import ConfigDict
 from emotts_jax.errors import InputError, unknown_name
 
 _SHIPPED = "emotts_jax.configs"
+# By the end of a setting's name. Every other number is finite and not negative.
+_AT_LEAST_ONE = ("width", "hidden", "frames", "average_steps")
+_BELOW_ONE = ("dropout", "heldout_share")
 
 
 def shipped_configs() -> list[str]:
@@ -27,8 +31,9 @@ def load_config(name_or_file: str, overrides: Mapping[str, Any] | None = None) -
         try:
             config = ConfigDict(runpy.run_path(name_or_file)["get_config"]())
         except Exception as error:
+            cause = f"{type(error).__name__}: {error}"
             raise InputError(
-                f"{name_or_file} must be Python whose get_config() gives a config: {error!r}"
+                f"{name_or_file} must be Python whose get_config() gives a config. {cause}"
             ) from error
     else:
         raise unknown_name("config or config file", name_or_file, shipped_configs())
@@ -43,7 +48,12 @@ def load_config(name_or_file: str, overrides: Mapping[str, Any] | None = None) -
     for key, value in (overrides or {}).items():
         if key not in settings:
             raise unknown_name("setting", key, settings)
-        config.update_from_flattened_dict({key: _as_type_of(settings[key], key, value)})
+        value = _as_type_of(usual[key], value)
+        _check(key, value, usual[key])
+        with config.ignore_type():
+            config.update_from_flattened_dict({key: value})
+    for key, value in flatten(config.to_dict()).items():
+        _check(key, value, usual[key])
     return config.lock()
 
 
@@ -55,19 +65,39 @@ def flatten(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
-def _as_type_of(default: Any, key: str, value: Any) -> Any:
+def _as_type_of(default: Any, value: Any) -> Any:
     if not isinstance(value, str) or isinstance(default, str):
         return value
     try:
         parsed = ast.literal_eval(value.capitalize() if isinstance(default, bool) else value)
-    except (ValueError, SyntaxError):
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         parsed = value
     if isinstance(default, tuple):
         if isinstance(parsed, str):
             return tuple(part.strip() for part in parsed.split(",") if part.strip())
         return tuple(parsed) if isinstance(parsed, list | tuple) else (parsed,)
-    if type(parsed) is type(default) or (isinstance(default, float) and type(parsed) is int):
-        if parsed < 0:
-            raise InputError(f"The setting {key} cannot be negative.")
-        return type(default)(parsed)
-    raise InputError(f"The setting {key} takes a value like {default!r}, not {value!r}.")
+    return float(parsed) if isinstance(default, float) and type(parsed) is int else parsed
+
+
+def _check(key: str, value: Any, usual: Any) -> None:
+    kinds = {tuple: (tuple, list), float: (float, int)}.get(type(usual), (type(usual),))
+    if not isinstance(value, kinds) or isinstance(value, bool) != isinstance(usual, bool):
+        raise InputError(f"The setting {key} takes a value like {usual!r}, not {value!r}.")
+    if isinstance(value, int | float):
+        least, below = int(key.endswith(_AT_LEAST_ONE)), 1 if key.endswith(_BELOW_ONE) else math.inf
+        if not least <= value < below:
+            bound = " and less than 1" if below == 1 else ""
+            raise InputError(
+                f"The setting {key} must be a finite number, at least {least}{bound}, not {value}."
+            )
+    elif key == "batches.boost" and not all(map(_is_boost, value)):
+        raise InputError(f"The setting {key} takes pairs like (('slt', 1.5),), not {value!r}.")
+    elif key == "batches.buckets" and not value:
+        raise InputError(f"The setting {key} cannot be empty.")
+
+
+def _is_boost(pair: Any) -> bool:
+    match pair:
+        case (str(), int() | float() as factor):
+            return 0 <= factor < math.inf
+    return False

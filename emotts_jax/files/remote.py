@@ -1,10 +1,8 @@
 """Files in a bucket, for libraries that can only use a disk."""
 
-import contextlib
 import os
 import shutil
-import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -36,14 +34,3 @@ def fetch(files: Sequence[epath.Path], folder: str | os.PathLike[str]) -> None:
     Path(folder).mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(Path(folder, ".lock")), ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as pool:
         list(pool.map(download, [file for file in files if not Path(folder, file.name).exists()]))
-
-
-@contextlib.contextmanager
-def staged(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """A file on disk to write: `path` itself, or one that is then uploaded to it."""
-    if not is_remote(path):
-        yield Path(path)
-        return
-    with tempfile.TemporaryDirectory() as scratch:
-        yield Path(scratch, "staged")
-        copy(Path(scratch, "staged"), path)

@@ -10,13 +10,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from emotts_jax.errors import InputError
-from emotts_jax.files.text import read_text
+from emotts_jax.files.text import MAX_TEXT_BYTES, read_text
 
 MAX_TITLE_LINES = 20
+_LONGEST_NUMBER = 100
 _SEPARATORS = "\t,;|"
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+
+# At its usual limit, `csv` would take a long cell, such as a chapter, for broken quoting.
+csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_BYTES))
 
 
 class NoHeaderError(InputError):
@@ -64,6 +68,8 @@ def parse_table(
     top = [index for index, line in enumerate(lines) if line.strip()][: MAX_TITLE_LINES + 1]
     if not top:
         raise InputError(f"{source} is empty.")
+    if re.match(r'\s*\[\s*\{\s*"', text):
+        raise InputError(f"{source} is a JSON array. Write JSON Lines: an object a line, with no brackets.")
     if source.lower().endswith(_JSON_SUFFIXES) or re.match(r'\s*\{\s*"', lines[top[0]]):
         return _json_table(lines, required, source)
     headers = [(index, mark, _columns(lines[index], mark)) for index in top for mark in _SEPARATORS]
@@ -80,13 +86,19 @@ def parse_table(
     raise _no_header(source, required, nearest)
 
 
+def split_cells(line: str, separator: str) -> list[str]:
+    """One line's cells, without the quotes that a spreadsheet puts around them."""
+    return _record([line], 0, separator)[0]
+
+
 def parse_number(text: str, name: str = "The value") -> float:
     """A finite number, written with a decimal point or a decimal comma. `name` names it in errors."""
     plain = unicodedata.normalize("NFKC", text).strip().replace("\N{MINUS SIGN}", "-")
     if _THOUSANDS_OR_DECIMALS.fullmatch(plain):
         choices = f"{plain.replace(',', '.')} or {plain.replace(',', '')}"
         raise InputError(f"{name} is {text!r}, which could be {choices}. Write one of those.")
-    number = float(plain.replace(",", ".")) if _NUMBER.fullmatch(plain) else math.nan
+    is_number = len(plain) <= _LONGEST_NUMBER and _NUMBER.fullmatch(plain)
+    number = float(plain.replace(",", ".")) if is_number else math.nan
     if not math.isfinite(number):
         raise InputError(f"{name} is {text[:40]!r}, which is not a number such as 1.5.")
     return number
@@ -102,8 +114,7 @@ def _column_name(cell: str) -> str:
 
 
 def _columns(line: str, separator: str) -> tuple[str, ...]:
-    cells, _ = _record([line], 0, separator)
-    return tuple(_column_name(cell) for cell in cells)
+    return tuple(map(_column_name, split_cells(line, separator)))
 
 
 def _record(lines: Sequence[str], start: int, separator: str) -> tuple[list[str], int]:

@@ -33,7 +33,7 @@ def check_keys(data: Any, known: frozenset[str]) -> None:
     if not isinstance(data, dict):
         raise InputError(f"An object is needed, not {reprlib.repr(data)}.")
     if not known.issuperset(data):
-        raise unknown_name("key", str(next(key for key in data if key not in known))[:40], sorted(known))
+        raise unknown_name("key", str(next(key for key in data if key not in known)), sorted(known))
 
 
 def get(data: dict[str, Any], key: str, kind: type[T], default: T | None = None) -> T:
@@ -71,5 +71,5 @@ def names(data: dict[str, Any], key: str, known: Collection[str]) -> set[str]:
         return set()
     for name in get(data, key, list):
         if not isinstance(name, str) or name not in known:
-            raise unknown_name(f"name in {key!r}:", name[:40] if isinstance(name, str) else "?", known)
+            raise unknown_name(f"name in {key!r}:", name if isinstance(name, str) else "?", known)
     return set(data[key])

@@ -118,9 +118,9 @@ def _check_words(sentence: Sentence, characters: int) -> None:
             raise InputError(f"The span of {word.text[:40]!r} ends after the plan's text does.")
         for syllable in word.syllables:
             for phone in syllable.phones:
-                if phone.symbol not in reader(word.language).NEAR and not language_of(phone.symbol[:40]):
+                if phone.symbol not in reader(word.language).NEAR and not language_of(phone.symbol):
                     kind = f"{LANGUAGES[word.language].name} phone in {word.text[:40]!r}:"
-                    raise unknown_name(kind, phone.symbol[:40], reader(word.language).NEAR)
+                    raise unknown_name(kind, phone.symbol, reader(word.language).NEAR)
 
 
 def _delivery(delivery: Delivery) -> dict[str, Any]:

@@ -17,7 +17,6 @@ from emotts_jax.text.languages import LANGUAGES, language_code
 
 _PUNCTUATION = ("", *",;:-.!?")
 _TONES = range(6)
-_SEEDS = range(-(2**63), 2**64)
 
 
 def _keys(record: type, *extra: str) -> frozenset[str]:
@@ -78,15 +77,13 @@ def _follow_delivery(sentence: Sentence, written: str) -> None:
 def _delivery(data: Any) -> Delivery:
     check_keys(data, _DELIVERY_KEYS)
     voices = get(data, "emotion_voices", dict, {})
-    if get(data, "seed", int, 0) not in _SEEDS:
-        raise InputError("seed must fit in 64 bits.")
     return Delivery(
         get(data, "voice", str, ""),
         _emotion(data.get("emotion")),
         {canonical_emotion(name): get(voices, name, str) for name in voices},
         ranges.INTENSITY.check(data.get("intensity", 1.0), "intensity"),
         ranges.TEMPERATURE.check(data.get("temperature", 0.0), "temperature"),
-        data.get("seed", 0),
+        get(data, "seed", int, 0),
         ranges.PITCH_CONTROL.check(data.get("pitch_semitones", 0.0), "pitch_semitones"),
         ranges.ENERGY_CONTROL.check(data.get("energy_db", 0.0), "energy_db"),
         ranges.RATE_CONTROL.check(data.get("rate", 1.0), "rate"),

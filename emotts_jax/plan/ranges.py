@@ -41,8 +41,8 @@ DURATION_MS = Range(0, 60_000)
 PITCH_SEMITONES = Range(-60, 60)
 PITCH_HZ = Range(20, 2000)
 ENERGY_DB = Range(-120, 60)
-INTENSITY = Range(0, 10)
-TEMPERATURE = Range(0, 10)
+INTENSITY = Range(0, 2)
+TEMPERATURE = Range(0, 2)
 PITCH_CONTROL = Range(-24, 24)
 ENERGY_CONTROL = Range(-30, 30)
 RATE_CONTROL = Range(0.25, 4)
@@ -53,7 +53,7 @@ def check_label(name: str, value: Any) -> Any:
     for label in LABELS[name]:
         if value == label or (isinstance(value, str) and value.strip().casefold() == str(label)):
             return label
-    shown = value[:40] if isinstance(value, str) else reprlib.repr(value)
+    shown = value if isinstance(value, str) else reprlib.repr(value)
     raise unknown_name(name, shown, map(str, LABELS[name]))
 
 

@@ -11,6 +11,7 @@ from jaxtyping import Float
 from emotts_jax.audio.limiter import limit
 from emotts_jax.audio.read import read_audio, resample
 from emotts_jax.errors import InputError, InputWarning
+from emotts_jax.files.paths import check_path
 from emotts_jax.plan.ranges import Range
 from emotts_jax.synthesis import music_instruments, music_tracks
 from emotts_jax.synthesis.music_scenes import GENERAL, SCENES, find_scene
@@ -90,14 +91,14 @@ def load_music(
 
 def _is_file(path: str | os.PathLike[str]) -> bool:
     try:
-        return epath.Path(path).exists() and not epath.Path(path).is_dir()
+        return epath.Path(check_path(path)).exists() and not epath.Path(path).is_dir()
     except OSError:
         return False
 
 
 def _tracks(library: str | os.PathLike[str], scene: str) -> list[epath.Path]:
     """The library's `scene.mp3` and the like, and the audio files in its folder `scene`."""
-    if not epath.Path(library).is_dir():
+    if not epath.Path(check_path(library)).is_dir():
         raise InputError(f"The music library {library} is not a folder.")
     named = [path for path in epath.Path(library).iterdir() if path.stem.strip().casefold() == scene]
     files = [file for path in named for file in (path.iterdir() if path.is_dir() else [path])]

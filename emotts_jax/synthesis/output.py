@@ -11,6 +11,7 @@ from emotts_jax.audio.limiter import limit
 from emotts_jax.audio.loudness import check_loudness, normalise_loudness
 from emotts_jax.audio.settings import AudioSettings
 from emotts_jax.audio.write import write_audio
+from emotts_jax.errors import InputError
 from emotts_jax.synthesis.speech import Speech
 
 
@@ -33,6 +34,8 @@ class Output:
         audio_format(format).output_rate(settings.sample_rate, self.sample_rate)
         if self.loudness is not None:
             check_loudness(self.loudness)
+        if self.music_library is not None and self.music is None:
+            raise InputError("--music-library needs --music, with a scene or `auto`.")
         if self.music is not None:
             from emotts_jax.synthesis.music import load_music
 

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 Path = str | os.PathLike[str]
+# Of a text that is planned whole: about nine hours of English.
+MOST_CHARACTERS = 500_000
 
 
 @dataclass(frozen=True)

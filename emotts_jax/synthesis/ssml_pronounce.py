@@ -35,7 +35,7 @@ def pronounce(written: str, typed: str, alphabet: str) -> Pronounced:
     """With no `alphabet`, the notation is told from its look, as in a lexicon."""
     alphabet = alphabet.strip().casefold()
     if alphabet and alphabet not in _ALPHABET_LANGUAGES:
-        raise unknown_name("alphabet", alphabet[:40], _ALPHABET_LANGUAGES)
+        raise unknown_name("alphabet", alphabet, _ALPHABET_LANGUAGES)
     typed = f"/{typed}/" if alphabet == "ipa" else typed.upper() if "arpabet" in alphabet else typed
     word = front_end.pronounce(written, typed, _ALPHABET_LANGUAGES.get(alphabet), (0, len(written)))
     if word.language != "en":

@@ -13,7 +13,7 @@ from emotts_jax.plan import ranges
 T = TypeVar("T")
 
 _AMOUNT = re.compile(r"([+-]?)(\d{1,9}(?:\.\d*)?|\.\d+)\s*([a-z%]*)")
-_CONTOUR_POINT = re.compile(r"\(\s*([^(),]*),([^(),]*)\)\s*")
+_CONTOUR_POINT = re.compile(r"\(([^(),]*),([^(),]*)\)\s*")
 _PITCHES = {"x-low": -6.0, "low": -3.0, "medium": 0.0, "high": 3.0, "x-high": 6.0, "default": 0.0}
 _RANGES = {"x-low": 0.3, "low": 0.6, "medium": 1.0, "high": 1.4, "x-high": 1.8, "default": 1.0}
 _RATES = {"x-slow": 0.6, "slow": 0.8, "medium": 1.0, "fast": 1.25, "x-fast": 1.6, "default": 1.0}
@@ -96,7 +96,7 @@ def pause(attributes: Mapping[str, str]) -> tuple[int, float]:
 
 def _named(value: str, attribute: str, table: Mapping[str, T]) -> T:
     if (name := value.strip().casefold()) not in table:
-        raise unknown_name(attribute, value[:40], table)
+        raise unknown_name(attribute, value, table)
     return table[name]
 
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from xml.parsers import expat
 
 from emotts_jax.errors import InputError, unknown_name
+from emotts_jax.synthesis.request import MOST_CHARACTERS
 
-MOST_CHARACTERS = 500_000
 MOST_DEPTH = 32
 
 _ATTRIBUTES = {
@@ -116,7 +116,7 @@ class _Builder:
     def _check(self, element: Element, parent: str) -> None:
         name = element.name
         if name not in _ATTRIBUTES:
-            raise unknown_name("element", name[:40], _ATTRIBUTES)
+            raise unknown_name("element", name, _ATTRIBUTES)
         if (name == "speak") != (parent == ""):
             raise InputError("<speak> must be the outermost element, and only that.")
         if parent in _TEXT_ONLY or parent == "break":
@@ -125,7 +125,7 @@ class _Builder:
             raise InputError(f"Elements are nested more than {MOST_DEPTH} deep.")
         for attribute in element.attributes:
             if attribute not in _ATTRIBUTES[name] and attribute.partition(":")[0] != "xmlns":
-                raise unknown_name(f"attribute of <{name}>:", attribute[:40], _ATTRIBUTES[name])
+                raise unknown_name(f"attribute of <{name}>:", attribute, _ATTRIBUTES[name])
         if name in _REQUIRED and not element.attributes.get(_REQUIRED[name], "").strip():
             raise InputError(f"<{name}> needs the attribute {_REQUIRED[name]}.")
 

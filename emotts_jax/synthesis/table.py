@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from etils import epath
-
+from emotts_jax.corpus.folder import named_in
 from emotts_jax.errors import InputError, InputWarning
 from emotts_jax.files.names import check_name
 from emotts_jax.files.tables import NoHeaderError, Row, parse_table
@@ -39,7 +38,8 @@ def read_jobs(path: str | os.PathLike[str], defaults: Request) -> list[Job]:
     rows = list(_rows(path))
     if not rows:
         raise InputError(f"{path} holds no request.")
-    jobs, first_lines = [], {}  # type: ignore[var-annotated]
+    jobs = []
+    first_lines: dict[str, int] = {}
     for number, row in enumerate(rows, 1):
         name = row.get("id") or f"{number:04d}"
         try:
@@ -51,9 +51,7 @@ def read_jobs(path: str | os.PathLike[str], defaults: Request) -> list[Job]:
             )
             if first != row.line:
                 raise InputError(f"The id {name!r} is already on line {first}.")
-            jobs.append(
-                Job(name, row.line, dataclasses.replace(defaults, **_options(row, epath.Path(path).parent)))
-            )
+            jobs.append(Job(name, row.line, dataclasses.replace(defaults, **_options(row, path))))
         except InputError as error:
             jobs.append(Job(name, row.line, Request(row.get("text")), str(error)))
     return jobs
@@ -81,13 +79,14 @@ def _rows(path: str | os.PathLike[str]) -> Iterator[Row]:
     yield from table.rows
 
 
-def _options(row: Row, folder: epath.Path) -> dict[str, Any]:
+def _options(row: Row, table: str | os.PathLike[str]) -> dict[str, Any]:
     options: dict[str, Any] = {name: row.get(name) for name in _OPTIONS if row.get(name)}
     options |= {name: row.number(name) for name in _NUMBERS if name in options}
-    options |= {name: str(folder / options[name]) for name in _CLIPS if name in options}
+    options |= {name: named_in(table, options[name]) for name in _CLIPS if name in options}
     if row.get("emotion").startswith("{"):
         # A JSON object of weights reads as a mix once its braces and quotes are gone.
         options["emotion"] = row.get("emotion").strip("{}").replace('"', "")
     if "seed" in options and options["seed"].is_integer():
+        # A float would lose a long seed's last digits.
         options["seed"] = int(row.get("seed")) if row.get("seed").isdecimal() else int(options["seed"])
     return options | {"text": row.get("text")}

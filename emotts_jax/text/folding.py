@@ -2,6 +2,8 @@
 
 import unicodedata
 
+# How Python keeps the bytes of an argument or a file name that the locale's encoding cannot read.
+UNDECODED = "[\ud800-\udfff]"
 _PLAIN = {"'": "‘’‚‛ʼʻʹ´`", '"': "“”„‟«»", "-": "‐‑‒–—―−⸺⸻﹘", ".": "…‥⋯", "/": "⁄∕", "°": "º˚", "a": "ª"}
 # Folding these would change the meaning: 10² is not 102.
 _KEPT_FORMS = ("<super>", "<fraction>")

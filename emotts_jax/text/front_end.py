@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from emotts_jax.errors import InputError
-from emotts_jax.text.folding import fold
+from emotts_jax.text.folding import UNDECODED, fold
 from emotts_jax.text.languages import HAN, KANA, language_code, reader
 from emotts_jax.text.lexicon import Lexicon, parse_entry
 from emotts_jax.text.phrases import split_phrases
@@ -126,6 +126,8 @@ def _without_marks(text: str) -> tuple[str, list[int] | None, dict[int, int]]:
     hidden = [rf"(?<=[A-Za-z]-){_WRAP}"] if "\n" in text else []
     breaks = {}
     if not text.isascii():
+        if undecoded := re.search(UNDECODED, text):
+            raise InputError(f"The text is not valid Unicode at {undecoded[0]!r}. Give it as UTF-8.")
         hidden.append(_INVISIBLE)
         if ("\n" in text or "#" in text or "＃" in text) and re.search(f"[{HAN}]", text):
             breaks = {match.start(): int(match[0][1]) for match in re.finditer(_TYPED_BREAK, text)}

@@ -24,3 +24,19 @@ def test_an_interrupted_write_keeps_the_old_file(tmp_path, monkeypatch, failure)
     with pytest.raises(type(failure)):
         atomic.write_bytes(tmp_path / "a", b"half")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_file_keeps_its_mode_and_its_links(tmp_path):
+    (tmp_path / "a").touch(0o600)
+    (tmp_path / "link").symlink_to("a")
+    atomic.write_text(tmp_path / "link", "new")
+    assert ((tmp_path / "a").read_text(), (tmp_path / "a").stat().st_mode & 0o777) == ("new", 0o600)
+
+
+def test_a_read_only_file_is_not_replaced(tmp_path, monkeypatch):
+    (tmp_path / "a").write_text("old")
+    # The mode alone would not stop root.
+    monkeypatch.setattr("os.access", lambda *_: False)
+    with pytest.raises(PermissionError):
+        atomic.write_text(tmp_path / "a", "new")
+    assert (tmp_path / "a").read_text() == "old"

@@ -15,21 +15,25 @@ def test_short_files_in_each_encoding(tmp_path, encoding, text):
     assert read_text(tmp_path / "a.txt") == text
 
 
-@pytest.mark.parametrize("text", ["Café au lait.", "It’s late.", "He said “no” — twice…"])
+@pytest.mark.parametrize(
+    "text", ["Café au lait.", "It’s late.", "Créée à 20°C.", "He said “no” — twice…"]
+)
 def test_windows_1252(text):
     assert decode_text(text.encode("cp1252")) == text
 
 
-def test_english_in_gb_18030_is_right_or_refused():
+@pytest.mark.parametrize("text", ["It’s late.", "SQL,sequel\n重庆,chong2 qing4", "SQL,sequel\n乐,yue4"])
+def test_english_in_gb_18030_is_right_or_refused(text):
+    text = f"word,pronunciation\n{text}"
     with contextlib.suppress(InputError):
-        assert decode_text("It’s late.".encode("gb18030")) == "It’s late."
+        assert decode_text(text.encode("gb18030")) == text
 
 
 def test_the_end_of_a_long_file_counts():
     assert decode_text(b"Hello there. " * 20000 + "你好".encode()).endswith("你好")
 
 
-@given(st.text(st.sampled_from("ab ,.é’—你好重庆の🙂\n")))
+@given(st.text(st.sampled_from("ab ,.é°’—你好重庆の🙂\n")))
 def test_utf_8_is_never_taken_for_another_encoding(text):
     assert decode_text(text.encode()) == text
 
