@@ -3,6 +3,7 @@
 import bisect
 import contextlib
 import copy
+import gc
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -36,6 +37,20 @@ def is_ssml(text: str) -> bool:
     return text.lstrip("\ufeff \t\r\n").startswith(("<speak", "<?xml"))
 
 
+@contextlib.contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Planning keeps all that it makes. Searching that for garbage costs more the longer the document is."""
+    if not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_without_collecting()
 def plan_ssml(
     document: str,
     delivery: Delivery,

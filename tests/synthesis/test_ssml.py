@@ -1,3 +1,4 @@
+import gc
 import re
 from statistics import fmean
 
@@ -243,6 +244,18 @@ def test_entities_are_never_expanded_and_size_is_bounded(tmp_path):
         whole(f'<!DOCTYPE speak [<!ENTITY a SYSTEM "{(tmp_path / "secret").as_uri()}">]><speak>&a;</speak>')
     with pytest.raises(InputError, match="the limit is 500,000"):
         plan("a" * 500_000)
+
+
+def test_the_collector_rests_while_a_document_is_planned_and_then_goes_on():
+    runs = []
+    gc.callbacks.append(lambda phase, _: runs.append(phase))
+    try:
+        plan("We <emphasis>won</emphasis>. " * 200)
+        with pytest.raises(InputError):
+            plan("<s>")
+    finally:
+        gc.callbacks.pop()
+    assert gc.isenabled() and runs.count("start") <= 2
 
 
 OPENINGS = [
