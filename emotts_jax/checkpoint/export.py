@@ -16,6 +16,7 @@ from emotts_jax.checkpoint.bundle import Bundle
 from emotts_jax.checkpoint.card import model_card
 from emotts_jax.errors import InputError, InputWarning, unknown_name
 from emotts_jax.files.atomic import write_bytes
+from emotts_jax.files.remote import is_remote
 from emotts_jax.model.acoustic import TRAINING_ONLY
 from emotts_jax.model.weights import Weights
 from emotts_jax.vocoder import discriminators
@@ -52,14 +53,35 @@ def export(
         (built / CARD_FILE).write_text(model_card(release), encoding="utf-8")
         for name, program in (programs or {}).items():
             (built / f"{name}{PROGRAM_SUFFIX}").write_bytes(program)
-        if folder.exists():
-            (folder / store.ARRAYS).rmtree(missing_ok=True)
-            for stale in folder.glob(f"*{PROGRAM_SUFFIX}"):
-                stale.unlink()
-        files = [file for file in sorted(built.rglob("*")) if file.is_file()]
-        for file in files:
-            write_bytes(folder / file.relative_to(built).as_posix(), file.read_bytes())
-        return sum(file.stat().st_size for file in files)
+        files = {f.relative_to(built).as_posix(): f for f in sorted(built.rglob("*")) if f.is_file()}
+        _put_in_place(files, folder)
+        return sum(file.stat().st_size for file in files.values())
+
+
+def _put_in_place(files: Mapping[str, Path], folder: epath.Path) -> None:
+    """On a disk, an earlier export goes only once all of the new one has found room beside it."""
+    if is_remote(folder):
+        _clear(folder)
+        for name, file in files.items():
+            write_bytes(folder / name, file.read_bytes())
+        return
+    aside = folder / ".partial"
+    try:
+        for name, file in files.items():
+            write_bytes(aside / name, file.read_bytes())
+        _clear(folder)
+        for name in files:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (aside / name).replace(folder / name)
+    finally:
+        aside.rmtree(missing_ok=True)
+
+
+def _clear(folder: epath.Path) -> None:
+    if folder.exists():
+        (folder / store.ARRAYS).rmtree(missing_ok=True)
+        for stale in folder.glob(f"*{PROGRAM_SUFFIX}"):
+            stale.unlink()
 
 
 def check_destination(out: str | os.PathLike[str], overwrite: bool) -> None:

@@ -9,7 +9,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "corpora", nargs="+", metavar="CORPUS", help="minutes of a new voice or a new emotion"
     )
-    parser.add_argument("--out", required=True, metavar="DIR", help="a work directory for the larger model")
+    parser.add_argument(
+        "--out", type=options.path, required=True, metavar="DIR", help="a work directory for the larger model"
+    )
     options.add_checkpoint(parser)
     parser.add_argument("--steps", metavar="N", help="default: 200; change any setting with --config.a.b=x")
     parser.add_argument("--lexicon", metavar="FILE", help="your own pronunciations")

@@ -2,15 +2,23 @@
 
 import argparse
 
+from emotts_jax.cli import options
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("corpora", nargs="+", metavar="CORPUS", help="a corpus folder or a manifest")
-    parser.add_argument("--out", required=True, metavar="DIR", help="receives DIR/<id>.TextGrid")
+    parser.add_argument(
+        "--out", type=options.path, required=True, metavar="DIR", help="receives DIR/<id>.TextGrid"
+    )
     parser.add_argument("--lexicon", metavar="FILE", help="your own pronunciations")
     parser.add_argument(
-        "--checkpoint", metavar="PATH", help="use this model's aligner instead of training one"
+        "--checkpoint",
+        type=options.path,
+        metavar="PATH",
+        help="use this model's aligner instead of training one",
     )
     parser.add_argument("--overwrite", action="store_true", help="replace TextGrids that are there")
+    options.add_strict(parser, "a clip is rejected")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -33,4 +41,4 @@ def run(args: argparse.Namespace) -> int:
     )
     print(f"aligned: {len(clips) + len(unread) - len(rejections)}")
     print(report.describe_rejections(rejections))
-    return 0
+    return 1 if args.strict and rejections else 0

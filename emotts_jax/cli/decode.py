@@ -13,7 +13,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="REQUESTS",
         help="a CSV, TSV or JSON Lines table with id, text and these options as columns, or a file of lines",
     )
-    parser.add_argument("--out", required=True, metavar="DIR", help="receives <id>.wav and results.jsonl")
+    parser.add_argument(
+        "--out", type=options.path, required=True, metavar="DIR", help="receives <id>.wav and results.jsonl"
+    )
     parser.add_argument("--format", default="wav", choices=["wav", "flac", "ogg", "opus", "mp3"])
     parser.add_argument(
         "--mels",

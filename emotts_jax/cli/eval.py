@@ -12,6 +12,7 @@ _LISTENERS = ("words", "mos", "dnsmos", "speaker", "emotion")
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out",
+        type=options.path,
         default="eval",
         metavar="DIR",
         help="receives report.json, report.html and audio (default: eval)",
@@ -19,12 +20,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group()
     options.add_checkpoint(source)  # type: ignore[arg-type]
     source.add_argument(
-        "--audio", metavar="DIR", help="score a folder of clips, with results.jsonl or --requests"
+        "--audio",
+        type=options.path,
+        metavar="DIR",
+        help="score a folder of clips, with results.jsonl or --requests",
     )
     against = parser.add_mutually_exclusive_group()
-    against.add_argument("--against", metavar="PATH", help="compare with this checkpoint, or `bundled`")
-    against.add_argument("--against-audio", metavar="DIR", help="compare with this folder of clips")
-    parser.add_argument("--data", metavar="DATA", help="a prepared data set, for real speech to compare with")
+    against.add_argument(
+        "--against", type=options.path, metavar="PATH", help="compare with this checkpoint, or `bundled`"
+    )
+    against.add_argument(
+        "--against-audio", type=options.path, metavar="DIR", help="compare with this folder of clips"
+    )
+    parser.add_argument(
+        "--data",
+        type=options.path,
+        metavar="DATA",
+        help="a prepared data set, for real speech to compare with",
+    )
     parser.add_argument(
         "--require",
         action="append",
@@ -68,7 +81,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="most clips of the voices, and of actors, to compare with (default: %(default)s)",
     )
-    who.add_argument("--cache", metavar="DIR", help="default: $EMOTTS_CACHE, or the user's cache folder")
+    who.add_argument(
+        "--cache", type=options.path, metavar="DIR", help="default: $EMOTTS_CACHE, or the user's cache folder"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -77,7 +92,7 @@ def run(args: argparse.Namespace) -> int:
     from emotts_jax.evaluation import page
     from emotts_jax.evaluation.evaluate import Evaluation, Source, evaluate
     from emotts_jax.evaluation.selection import Selection
-    from emotts_jax.files.atomic import write_text
+    from emotts_jax.files.atomic import require_own, write_text
 
     against = Source(args.against_audio, audio=True) if args.against_audio else None
     if args.against:
@@ -103,6 +118,8 @@ def run(args: argparse.Namespace) -> int:
         cache=args.cache,
     )
     out = epath.Path(args.out)
+    require_own(out / "report.json", '"requirements": [')
+    require_own(out / "report.html", "<title>emotts eval")
     out.mkdir(parents=True, exist_ok=True)
     report = evaluate(asked, args.out)
     write_text(out / "report.json", report.to_json())

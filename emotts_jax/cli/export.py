@@ -2,12 +2,14 @@
 
 import argparse
 
-from emotts_jax.cli.options import add_checkpoint
+from emotts_jax.cli import options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_checkpoint(parser)
-    parser.add_argument("--out", required=True, metavar="DIR", help="a new or empty folder")
+    options.add_checkpoint(parser)
+    parser.add_argument(
+        "--out", type=options.path, required=True, metavar="DIR", help="a new or empty folder"
+    )
     parser.add_argument(
         "--dtype", choices=("float16", "float32"), default="float16", help="of the weights (default: float16)"
     )

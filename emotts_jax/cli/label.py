@@ -3,6 +3,7 @@
 import argparse
 import sys
 
+from emotts_jax.cli import options
 from emotts_jax.errors import InputError
 
 _PRETRAINED = {"auto": None, "acoustic": False, "pretrained": True}
@@ -12,11 +13,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "corpora",
         nargs="*",
+        type=options.path,
         metavar="CORPUS",
         help="as for `prepare`; a manifest's empty cells are filled in",
     )
-    parser.add_argument("--out", required=True, metavar="MANIFEST", help=".csv, .tsv or .jsonl")
-    more = {"nargs": "+", "action": "extend", "default": [], "metavar": "CORPUS"}
+    parser.add_argument(
+        "--out", type=options.path, required=True, metavar="MANIFEST", help=".csv, .tsv or .jsonl"
+    )
+    more = {"nargs": "+", "action": "extend", "default": [], "type": options.path, "metavar": "CORPUS"}
     parser.add_argument("--unlabelled", help="corpora whose emotions are to be found", **more)  # type: ignore[arg-type]
     parser.add_argument("--unnamed", help="corpora whose speakers and emotions are to be found", **more)  # type: ignore[arg-type]
     parser.add_argument(
@@ -37,7 +41,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--whisper", default="openai/whisper-base", metavar="MODEL", help="transcribes (default: %(default)s)"
     )
-    parser.add_argument("--cache", metavar="DIR", help="default: $EMOTTS_CACHE, or the user's cache folder")
+    parser.add_argument(
+        "--cache", type=options.path, metavar="DIR", help="default: $EMOTTS_CACHE, or the user's cache folder"
+    )
     parser.add_argument("--overwrite", action="store_true", help="replace MANIFEST if it exists")
 
 

@@ -4,6 +4,8 @@ import argparse
 import dataclasses
 from typing import TYPE_CHECKING, Any
 
+from emotts_jax.errors import InputError
+from emotts_jax.files.paths import check_path
 from emotts_jax.synthesis.request import Request
 
 if TYPE_CHECKING:
@@ -11,9 +13,22 @@ if TYPE_CHECKING:
     from emotts_jax.synthesis.synthesizer import Synthesizer
 
 
+def path(text: str) -> str:
+    """An argument's type. An empty one, as from a shell variable that is not set, would be this folder."""
+    try:
+        return check_path(text)
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def add_strict(parser: argparse.ArgumentParser, what: str) -> None:
+    parser.add_argument("--strict", action="store_true", help=f"exit with status 1 if {what}")
+
+
 def add_checkpoint(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--checkpoint",
+        type=path,
         metavar="PATH",
         help="a work directory, one step of it, or an export (default: bundled)",
     )
@@ -59,10 +74,13 @@ def request_options(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def synthesizer_of(args: argparse.Namespace) -> "Synthesizer":
+    from emotts_jax.model.compilation import can_keep_programs
     from emotts_jax.synthesis.engine import FEW_BUCKETS
     from emotts_jax.synthesis.synthesizer import Synthesizer
 
-    return Synthesizer.load(args.checkpoint, lexicon=args.lexicon, buckets=FEW_BUCKETS)
+    # What a command compiles ahead is for later commands.
+    ahead = can_keep_programs()
+    return Synthesizer.load(args.checkpoint, lexicon=args.lexicon, buckets=FEW_BUCKETS, ahead=ahead)
 
 
 def output_of(args: argparse.Namespace) -> "Output":

@@ -5,6 +5,7 @@ import json
 import sys
 from typing import TYPE_CHECKING, Any
 
+from emotts_jax.cli import options
 from emotts_jax.errors import InputError
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--language", help="en, zh or ja; by default it is found for each part of a line")
     parser.add_argument("--lexicon", metavar="FILE", help="a table of words and how to pronounce them")
+    options.add_strict(parser, "a line cannot be read")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -23,6 +25,7 @@ def run(args: argparse.Namespace) -> int:
 
     language = language_code(args.language) if args.language else None
     lexicon = Lexicon.load(args.lexicon) if args.lexicon else None
+    failed = False
     for line in sys.stdin.buffer:
         record: dict[str, Any]
         try:
@@ -31,9 +34,10 @@ def run(args: argparse.Namespace) -> int:
             record = {"spoken": spoken_text(words), "words": [_describe(word) for word in words]}
         except InputError as error:
             record = {"spoken": "", "words": [], "error": str(error)}
+            failed |= bool(line.strip())
         sys.stdout.buffer.write(json.dumps(record, ensure_ascii=False).encode() + b"\n")
         sys.stdout.flush()
-    return 0
+    return 1 if args.strict and failed else 0
 
 
 def _decode(line: bytes) -> str:

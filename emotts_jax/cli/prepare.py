@@ -3,10 +3,14 @@
 import argparse
 import functools
 
+from emotts_jax.cli import options
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("corpora", nargs="+", metavar="CORPUS", help="a corpus folder or a manifest")
-    parser.add_argument("--out", required=True, metavar="DATA", help="the data set's folder")
+    parser.add_argument(
+        "--out", type=options.path, required=True, metavar="DATA", help="the data set's folder"
+    )
     parser.add_argument(
         "--config",
         default="small",
@@ -16,8 +20,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--textgrids", metavar="DIR", help="your own alignments, as DIR/<id>.TextGrid")
     parser.add_argument("--lexicon", metavar="FILE", help="your own pronunciations")
-    parser.add_argument("--cache", metavar="DIR", help="keep the analysis here, for later data sets")
+    parser.add_argument(
+        "--cache", type=options.path, metavar="DIR", help="keep the analysis here, for later data sets"
+    )
     parser.add_argument("--overwrite", action="store_true", help="replace a different data set in DATA")
+    options.add_strict(parser, "a clip is rejected")
     parser.add_argument("--beam", action="store_true", help="analyse the recordings on Apache Beam")
     parser.add_argument(
         "--beam-option",
@@ -52,4 +59,4 @@ def run(args: argparse.Namespace) -> int:
     )
     print(report.describe(data))
     print(report.describe_rejections(rejections))
-    return 0
+    return 1 if args.strict and rejections else 0

@@ -5,6 +5,7 @@ import sys
 
 from emotts_jax.cli import options
 from emotts_jax.errors import InputError
+from emotts_jax.files.paths import check_apart
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,6 +29,7 @@ def run(args: argparse.Namespace) -> int:
     format, output, given = format_of(args.out), options.output_of(args), options.request_options(args)
     if args.times:
         timing.format_of(args.times)
+    _check_files(args)
     text = "" if args.plan else _text(args)
     tts = options.synthesizer_of(args)
     output.check(format, tts.inventory.audio)
@@ -52,16 +54,22 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _text(args: argparse.Namespace) -> str:
-    from emotts_jax.files.text import MAX_TEXT_BYTES, decode_text, read_text
+def _check_files(args: argparse.Namespace) -> None:
+    names = ("file", "lexicon", "music", "voice_from", "emotion_from", "prosody_from")
+    inputs = {f"--{name.replace('_', '-')}": getattr(args, name) for name in names}
+    outputs = {"--out": args.out, "--times": args.times}
+    check_apart(outputs | {"--plan-out": args.plan_out}, inputs)
+    # Only --plan-out may bring a plan up to date in place.
+    check_apart(outputs, {"--plan": args.plan})
 
-    if args.file:
+
+def _text(args: argparse.Namespace) -> str:
+    from emotts_jax.files.text import read_stream, read_text
+
+    if args.file is not None:
         return read_text(args.file)
     if args.text not in (None, "-"):
         return args.text
     if args.text is None and sys.stdin.isatty():
         raise InputError("There is nothing to speak: give a text, --file or --plan.")
-    data = sys.stdin.buffer.read(MAX_TEXT_BYTES + 1)
-    if len(data) > MAX_TEXT_BYTES:
-        raise InputError(f"Standard input passes the limit of {MAX_TEXT_BYTES:,} bytes.")
-    return decode_text(data, "Standard input")
+    return read_stream(sys.stdin.buffer, "Standard input")

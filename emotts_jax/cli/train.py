@@ -2,6 +2,8 @@
 
 import argparse
 
+from emotts_jax.cli import options
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -10,8 +12,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME_OR_FILE",
         help="smoke, small, base or a file; change any setting with --config.a.b=x",
     )
-    parser.add_argument("--data", required=True, metavar="DATA", help="a data set from `emotts prepare`")
-    parser.add_argument("--workdir", required=True, metavar="DIR", help="receives checkpoints and metrics")
+    parser.add_argument(
+        "--data", type=options.path, required=True, metavar="DATA", help="a data set from `emotts prepare`"
+    )
+    parser.add_argument(
+        "--workdir", type=options.path, required=True, metavar="DIR", help="receives checkpoints and metrics"
+    )
     parser.add_argument("--steps", metavar="N", help="stop at this step")
     parser.add_argument("--minutes", metavar="M", help="stop after this much wall time")
     add_host_arguments(parser)

@@ -57,20 +57,18 @@ def decode(
     """
     folder = epath.Path(out)
     folder.mkdir(parents=True, exist_ok=True)
-    results, present = Results(folder, *shard), {path.name for path in folder.iterdir()}
-    earlier = results.earlier()
+    results = Results(folder, *shard)
     jobs = jobs[shard[0] :: shard[1]]
     names = [f"{job.id}.{how.format}" for job in jobs]
-    if earlier is None and not overwrite and (taken := present.intersection(names)):
-        raise InputError(
-            f"{folder / min(taken)} exists, and is not from `decode`. Replace it with --overwrite."
-        )
+    sound = [job.id for job in jobs if not job.problem]
+    suffixes = [how.format, "mel.npy"] if how.mels else [how.format]
+    earlier = results.claim({f"{name}.{suffix}" for name in sound for suffix in suffixes}, overwrite)
 
     setting = repr((tts.bundle.digest(), tts.lexicon, how))
     kept, waiting = [], []
     for job, name in zip(jobs, names, strict=True):
-        key, before = _key(job, setting), (earlier or {}).get(name, {})
-        if not overwrite and not job.problem and name in present and before.get("key") == key:
+        key, before = _key(job, setting), earlier.get(name, {})
+        if not overwrite and not job.problem and before.get("key") == key:
             kept.append(before | {"line": job.line})
         else:
             waiting.append((job, key))

@@ -1,11 +1,12 @@
 """A run's JSON Lines files, in which every line has a `step`."""
 
 import contextlib
+import itertools
 import json
 import math
 from typing import Any
 
-from emotts_jax.files.atomic import write_text
+from emotts_jax.files.atomic import write_bytes, write_text
 from emotts_jax.training import hosts
 from emotts_jax.training.workdir import Workdir
 
@@ -13,13 +14,20 @@ Line = dict[str, Any]
 
 
 class Lines:
-    """Opening it drops the lines after `step`, which the run is about to write again."""
+    """Opening it drops the lines after `step`, which the run is about to write again.
+
+    At step 0 no checkpoint says that the file is this run's, so it is kept under another name.
+    """
 
     def __init__(self, workdir: Workdir, name: str, step: int) -> None:
         self._workdir, self._local = workdir, workdir.local / name
         self.earlier: list[Line] = []
         if hosts.is_leader() and (workdir.path / name).exists():
-            for text in (workdir.path / name).read_bytes().splitlines():
+            found = (workdir.path / name).read_bytes()
+            if found and not step:
+                spares = (workdir.path / f"{name}.{number}.old" for number in itertools.count(1))
+                write_bytes(next(spare for spare in spares if not spare.exists()), found)
+            for text in found.splitlines() if step else ():
                 # A kill can leave half a line.
                 with contextlib.suppress(ValueError):
                     if (line := json.loads(text))["step"] <= step:

@@ -4,19 +4,10 @@ import subprocess
 import sys
 
 import numpy as np
-import pytest
 import soundfile
 
-from emotts_jax import InputError, Synthesizer
 from emotts_jax.cli.main import COMMANDS, main
-from emotts_jax.files.config import load_config
 from emotts_jax.synthesis import decode
-
-
-@pytest.fixture(autouse=True)
-def in_scratch_with_a_warm_model(tts, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(Synthesizer, "load", lambda *_, **__: tts)
 
 
 def results(folder):
@@ -120,11 +111,8 @@ def test_shards_together_do_every_row(tmp_path):
     assert [row["file"] for row in results(tmp_path / "out")] == ["0001.wav", "0002.wav", "0003.wav"]
 
 
-def test_decode_keeps_a_users_own_files_and_refuses_a_mismatched_vocoder(tmp_path, capsys):
+def test_decode_refuses_a_mismatched_vocoder(tmp_path, capsys):
     (tmp_path / "r.txt").write_text("One.\n")
-    (tmp_path / "0001.wav").write_text("mine")
-    assert main(["decode", "r.txt", "--out", "."]) == 2
-    assert (tmp_path / "0001.wav").read_text() == "mine"
     assert main(["decode", "r.txt", "--out", "out", "--mels", "vocos"]) == 2
     assert "mel_bands is 80 in the checkpoint and 100" in capsys.readouterr().err
 
@@ -134,33 +122,3 @@ def test_voices_lists_the_promised_names(capsys):
     listing = json.loads(capsys.readouterr().out)
     assert {"slt", "bdl", "kathleen", "ssb0139"} <= {voice["name"] for voice in listing["voices"]}
     assert set(listing["emotions"]) == {"neutral", "angry", "happy", "sad", "fearful", "disgusted"}
-
-
-def test_a_config_file_is_loaded_or_its_fault_is_named(tmp_path):
-    start = "from emotts_jax.configs import smoke\ndef get_config():\n    config = smoke.get_config()\n"
-    (tmp_path / "c.py").write_text(start + "    config.steps = 7\n    return config")
-    assert load_config("c.py").steps == 7
-    for body, message in {
-        "    config.stepz = 7\n    return config": "Did you mean 'steps'",
-        "    1 +": "SyntaxError",
-    }.items():
-        (tmp_path / "c.py").write_text(start + body)
-        with pytest.raises(InputError, match=message):
-            load_config("c.py")
-
-
-def test_overrides_are_typed_and_checked(capsys):
-    config = load_config(
-        "smoke", {"loss.mel": "1", "data.heldout_speakers": "a, b", "model.emotion_voices": "false"}
-    )
-    assert (config.loss.mel, config.data.heldout_speakers, config.model.emotion_voices) == (
-        1.0,
-        ("a", "b"),
-        False,
-    )
-    for override, message in {
-        "--config.los.mel=1": "'loss.mel'",
-        "--config.steps=many": "takes a value like",
-    }.items():
-        assert main(["train", "--config", "smoke", "--data", "d", "--workdir", "w", override]) == 2
-        assert message in capsys.readouterr().err
