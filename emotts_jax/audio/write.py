@@ -72,14 +72,7 @@ def encode_chunks(
 class Encoder:
     """Resamples, limits and encodes. How the audio is cut into chunks does not change it."""
 
-    def __init__(
-        self,
-        sample_rate: int,
-        format: str = "wav",
-        output_rate: int | None = None,
-        *,
-        is_stream: bool = False,
-    ) -> None:
+    def __init__(self, sample_rate: int, format: str = "wav", output_rate: int | None = None) -> None:
         self.format = audio_format(format)
         self.output_rate = self.format.output_rate(sample_rate, output_rate)
         self._codec = (CompressedCodec if self.format.codec else PcmCodec)(self.format, self.output_rate)

@@ -35,7 +35,7 @@ class Results:
 
     def claim(self, names: Set[str], overwrite: bool) -> dict[str, Result]:
         """Reserves the files that this run may write, and returns the newest result of each that is here."""
-        present = {path.name: path for path in self._folder.iterdir()}
+        present = self._listing()
         records = [path for name, path in present.items() if _RESULTS_FILES.fullmatch(name)]
         earlier, ours = {}, set()
         for path in sorted(records, key=lambda path: path.stat().mtime):
@@ -77,10 +77,14 @@ class Results:
         if self._path.name != RESULTS_FILE:
             joined = [result for path in self._folder.glob(self._shard_pattern) for result in _read(path)]
             _write(self._folder / RESULTS_FILE, sorted(joined, key=lambda result: result["line"]))
-        self._claims &= {path.name for path in self._folder.iterdir()}
+        self._claims &= self._listing().keys()
         self._claims -= {self._path.name, RESULTS_FILE, *(name for r in self._own for name in _files(r))}
         self._write_claims()
         return self._own
+
+    def _listing(self) -> dict[str, epath.Path]:
+        # A bucket has no empty folders.
+        return {path.name: path for path in self._folder.iterdir()} if self._folder.exists() else {}
 
     def _write_claims(self) -> None:
         if self._claims:
