@@ -15,6 +15,8 @@ from emotts_jax.errors import InputError
 from emotts_jax.files.paths import check_path
 from emotts_jax.files.remote import copy, is_remote
 
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
 
 def write_bytes(path: str | os.PathLike[str], data: bytes) -> None:
     """Writes `data`, making folders as needed. A full disk or Ctrl-C leaves no part of it behind."""
@@ -55,7 +57,8 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     try:
         if not target.parent.exists():
             target.parent.mkdir(parents=True, exist_ok=True)
-        yield partial
+        with naming_a_full_disk(path):
+            yield partial
         if remote:
             copy(partial, path)
             return
@@ -67,3 +70,15 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     finally:
         with contextlib.suppress(OSError):
             partial.unlink()
+
+
+@contextlib.contextmanager
+def naming_a_full_disk(path: str | os.PathLike[str]) -> Iterator[None]:
+    """TensorStore and ArrayRecord report one in the text of another error. This makes it an OSError."""
+    try:
+        yield
+    except (ValueError, RuntimeError) as error:
+        for code in _NO_ROOM:
+            if os.strerror(code) in str(error):
+                raise OSError(code, os.strerror(code), str(path)) from error
+        raise

@@ -40,3 +40,15 @@ def test_a_read_only_file_is_not_replaced(tmp_path, monkeypatch):
     with pytest.raises(PermissionError):
         atomic.write_text(tmp_path / "a", "new")
     assert (tmp_path / "a").read_text() == "old"
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="Needs a device that is always full.")
+def test_a_full_disk_is_an_os_error_though_a_library_calls_it_otherwise():
+    from array_record.python.array_record_module import ArrayRecordWriter
+
+    with pytest.raises(OSError, match="No space left on device: 'data'"), atomic.naming_a_full_disk("data"):
+        records = ArrayRecordWriter("/dev/full", "group_size:1,uncompressed")
+        records.write(b"record")
+        records.close()
+    with pytest.raises(ValueError, match="a bug"), atomic.naming_a_full_disk("data"):
+        raise ValueError("a bug")

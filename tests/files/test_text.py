@@ -15,9 +15,7 @@ def test_short_files_in_each_encoding(tmp_path, encoding, text):
     assert read_text(tmp_path / "a.txt") == text
 
 
-@pytest.mark.parametrize(
-    "text", ["Café au lait.", "It’s late.", "Créée à 20°C.", "He said “no” — twice…"]
-)
+@pytest.mark.parametrize("text", ["Café au lait.", "It’s late.", "Créée à 20°C.", "He said “no” — twice…"])
 def test_windows_1252(text):
     assert decode_text(text.encode("cp1252")) == text
 
