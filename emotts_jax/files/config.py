@@ -80,7 +80,7 @@ def _as_type_of(default: Any, value: Any) -> Any:
 
 
 def _check(key: str, value: Any, usual: Any) -> None:
-    kinds = {tuple: (tuple, list), float: (float, int)}.get(type(usual), (type(usual),))
+    kinds: Any = {tuple: (tuple, list), float: (float, int)}.get(type(usual), (type(usual),))
     if not isinstance(value, kinds) or isinstance(value, bool) != isinstance(usual, bool):
         raise InputError(f"The setting {key} takes a value like {usual!r}, not {value!r}.")
     if isinstance(value, int | float):

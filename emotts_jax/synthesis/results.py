@@ -37,7 +37,8 @@ class Results:
         """Reserves the files that this run may write, and returns the newest result of each that is here."""
         present = self._listing()
         records = [path for name, path in present.items() if _RESULTS_FILES.fullmatch(name)]
-        earlier, ours = {}, set()
+        earlier: dict[str, Result] = {}
+        ours = set()
         for path in sorted(records, key=lambda path: path.stat().mtime):
             results = _read(path)
             if results or not path.stat().length:
