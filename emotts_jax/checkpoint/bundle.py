@@ -1,4 +1,4 @@
-"""Everything that a model needs in order to speak."""
+"""Everything that a model needs in order to speak. Flax is loaded only when a network is asked for."""
 
 import functools
 import hashlib
@@ -10,14 +10,14 @@ import numpy as np
 from emotts_jax.audio.settings import AudioSettings
 from emotts_jax.data.inventory import Inventory
 from emotts_jax.errors import InputError
-from emotts_jax.model.acoustic import AcousticModel
 from emotts_jax.model.architecture import Architecture
 from emotts_jax.model.tobi import TobiPredictor
-from emotts_jax.model.weights import Blueprint, Weights
-from emotts_jax.vocoder.stage import Stage, StageSizes
 
 if TYPE_CHECKING:
     from emotts_jax.align.aligner import Aligner
+    from emotts_jax.model.acoustic import AcousticModel
+    from emotts_jax.model.weights import Blueprint, Weights
+    from emotts_jax.vocoder.stage import Stage
 
 FORMAT_VERSION = 1
 
@@ -33,22 +33,37 @@ class Bundle:
     config: dict[str, Any]
     inventory: Inventory
     settings: dict[str, Any]
-    arrays: dict[str, Weights]
+    arrays: dict[str, "Weights"]
     step: int
     data: str
 
-    def blueprint(self, training: bool = False) -> Blueprint[AcousticModel]:
+    def blueprint(self, training: bool = False) -> "Blueprint[AcousticModel]":
+        from emotts_jax.model.acoustic import AcousticModel
+        from emotts_jax.model.weights import Blueprint
+
         sizes = Architecture(**self.config["model"])
         return Blueprint(functools.partial(AcousticModel, sizes, self.inventory, training))
 
-    def stage(self) -> Stage | None:
-        """The vocoder's learned stage with its weights, if there is one."""
+    def speaking_weights(self) -> "Weights":
+        """The acoustic model's, in float32, with the learned stage's under `vocoder` if there is one."""
+        weights = _as_float32(self.arrays["acoustic"])
+        if "vocoder" in self.arrays:
+            own = AudioSettings(**self.settings["vocoder"]["audio"])
+            self.inventory.audio.require_same(own, "the checkpoint", "its vocoder")
+            weights["vocoder"] = _as_float32(self.arrays["vocoder"])
+        return weights
+
+    def stage(self, weights: "Weights | None" = None) -> "Stage | None":
+        """The vocoder's learned stage, if there is one. `weights` stands in for `speaking_weights()`."""
+        from emotts_jax.model.weights import Blueprint
+        from emotts_jax.vocoder.stage import Stage, StageSizes
+
         if "vocoder" not in self.arrays:
             return None
-        about, audio = self.settings["vocoder"], self.inventory.audio
-        audio.require_same(AudioSettings(**about["audio"]), "the checkpoint", "its vocoder")
-        blueprint = Blueprint(functools.partial(Stage, StageSizes(**about["sizes"]), audio))
-        return blueprint.bind({name: np.asarray(x, np.float32) for name, x in self.arrays["vocoder"].items()})
+        build = functools.partial(
+            Stage, StageSizes(**self.settings["vocoder"]["sizes"]), self.inventory.audio
+        )
+        return Blueprint(build).bind((weights or self.speaking_weights())["vocoder"])
 
     def tobi(self) -> TobiPredictor:
         return TobiPredictor.restore(self.settings["tobi"], self.arrays["tobi"])
@@ -78,10 +93,14 @@ class Bundle:
         }
 
     @classmethod
-    def from_description(cls, about: dict[str, Any], arrays: dict[str, Weights]) -> "Bundle":
+    def from_description(cls, about: dict[str, Any], arrays: dict[str, "Weights"]) -> "Bundle":
         if about["format_version"] != FORMAT_VERSION:
             raise InputError(
                 f"The checkpoint has format {about['format_version']}; this release reads {FORMAT_VERSION}."
             )
         inventory = Inventory.from_dict(about["inventory"])
         return cls(about["config"], inventory, about["settings"], arrays, about["step"], about["data"])
+
+
+def _as_float32(weights: "Weights") -> "Weights":
+    return {name: np.asarray(array, np.float32) for name, array in weights.items()}

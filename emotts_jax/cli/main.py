@@ -1,6 +1,7 @@
 """The entry point: picks the subcommand, and turns a user's mistake into one line and an exit status."""
 
 import argparse
+import atexit
 import gc
 import importlib
 import io
@@ -53,6 +54,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     # JAX's import and a plan's parts are many small objects with few cycles: collecting often only costs.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    # Nor is it worth searching them for cycles as the process ends.
+    atexit.register(gc.freeze)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning

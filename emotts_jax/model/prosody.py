@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-import numpy as np
 from flax import nnx
 from jaxtyping import Array, Float
 
@@ -21,12 +20,10 @@ from emotts_jax.model.architecture import Architecture
 from emotts_jax.model.encoder import LabelEmbedding
 from emotts_jax.model.layers import Dense, Draws, Features, RowKeys, Stack, normal, per_clip, pool, repeat
 from emotts_jax.model.precision import exact_product
-from emotts_jax.plan.plan import BOUNDARIES, CONTOUR_POINTS
+from emotts_jax.model.prosody_units import SPREAD, USUAL
+from emotts_jax.plan.plan import BOUNDARIES
 
 Prosody = Float[Array, "rows syllables prosody"]
-# The usual log frames, semitones and dB of a spoken syllable and their spread, then the same for a pause.
-_USUAL = np.array([[3.0, *[0.0] * CONTOUR_POINTS, -2.0], [0.0] * script.PROSODY_FEATURES], np.float32)
-SPREAD = np.array([[0.35, *[2.5] * CONTOUR_POINTS, 4.0], [1.5, *[np.inf] * (CONTOUR_POINTS + 1)]], np.float32)
 # Each emotion voice's row is seldom in a batch, so it takes longer steps.
 _EMOTION_VOICE_GAIN = 4.0
 _MAP_FEATURES = script.PROSODY_FEATURES + script.PLACE_FEATURES + len(BOUNDARIES) + 1
@@ -43,17 +40,7 @@ class Prediction(NamedTuple):
 
 def standardise(prosody: Prosody, batch: Batch) -> Prosody:
     spoken = script.spoken_syllables(batch)[..., None]
-    return (prosody - jnp.where(spoken, _USUAL[0], _USUAL[1])) / jnp.where(spoken, SPREAD[0], SPREAD[1])
-
-
-def unstandardise(standard: np.ndarray, spoken: np.ndarray) -> np.ndarray:
-    spread = np.where(spoken[:, None], *np.nan_to_num(SPREAD, posinf=0.0))
-    return standard * spread + np.where(spoken[:, None], *_USUAL)
-
-
-def share_logits(share: Array | np.ndarray, standard_duration: Array | np.ndarray) -> Array | np.ndarray:
-    """The second term lets a long syllable stretch its vowel more than its stops."""
-    return share[..., 0] + share[..., 1] * standard_duration
+    return (prosody - jnp.where(spoken, USUAL[0], USUAL[1])) / jnp.where(spoken, SPREAD[0], SPREAD[1])
 
 
 class ProsodyPredictor(nnx.Module):

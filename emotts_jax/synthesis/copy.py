@@ -11,7 +11,8 @@ from emotts_jax.audio.settings import AudioSettings
 from emotts_jax.vocoder.source_filter import QUIET_AFTER, QUIET_BEFORE
 from emotts_jax.vocoder.stage import Stage, vocode
 
-_FRAME_MULTIPLE = 512
+# Rows are powers of two from here, so that few lengths are compiled.
+_LEAST_FRAMES = 512
 _vocode = jax.jit(vocode, static_argnums=2)
 
 
@@ -23,7 +24,7 @@ def copy_synthesis(
         settings.require_same(stage.settings, "the analysis", "the vocoder")
     frames = analyse(audio, settings).frames
     count = len(frames.pitch_hz)
-    padded = -(-(QUIET_BEFORE + count + QUIET_AFTER) // _FRAME_MULTIPLE) * _FRAME_MULTIPLE
+    padded = max(1 << (QUIET_BEFORE + count + QUIET_AFTER - 1).bit_length(), _LEAST_FRAMES)
     source = np.clip(np.arange(padded) - QUIET_BEFORE, 0, count - 1)
     row = Frames(*(array[None, source].astype(np.float32) for array in frames))
     copied = np.asarray(_vocode(row, np.zeros((1, padded), np.int32), settings, stage))[0]

@@ -8,7 +8,7 @@ from jaxtyping import Float
 
 from emotts_jax.data import script
 from emotts_jax.data.script import Arrays
-from emotts_jax.model import prosody
+from emotts_jax.model.prosody_units import SPREAD, share_logits, unstandardise
 from emotts_jax.plan import ranges
 from emotts_jax.plan.plan import CONTOUR_POINTS, Sentence, Word
 
@@ -43,12 +43,12 @@ def write_prediction(
     standard[spoken, script.CONTOUR] = _shaped_pitch(contours, neutral, pitch_range, delivery.intensity)
     if delivery.temperature:
         standard += delivery.temperature * np.exp(outputs["syllable_log_scale"]) * _noise(sentence, spoken)
-    values = prosody.unstandardise(standard, spoken)
+    values = unstandardise(standard, spoken)
     _raise_asked_accents(sentence, values)
     _raise_questions(sentence, values, spoken)
 
     owner = text["phone_syllable"]
-    odds = np.exp(prosody.share_logits(outputs["phone_share"], standard[owner, script.DURATION]))
+    odds = np.exp(share_logits(outputs["phone_share"], standard[owner, script.DURATION]))
     lengths = np.expm1(np.clip(values[:, script.DURATION], 0, math.log1p(2000 / frame_ms)))
     frames = lengths[owner] * odds / np.bincount(owner, odds)[owner]
     whole = np.maximum(np.diff(np.round(np.cumsum(frames / delivery.rate)), prepend=0), 1)
@@ -80,7 +80,7 @@ def _shaped_pitch(
     contours: np.ndarray, neutral: np.ndarray, pitch_range: float, intensity: float
 ) -> np.ndarray:
     """The predicted contours, in standard units, with the emotion's range and with a bounded shift."""
-    most = _MOST_SHIFT_SEMITONES * max(intensity, 1.0) / prosody.SPREAD[0, script.CONTOUR.start]
+    most = _MOST_SHIFT_SEMITONES * max(intensity, 1.0) / SPREAD[0, script.CONTOUR.start]
     shift = contours.mean() - neutral.mean()
     eased = shift / (1 + (shift / most) ** 4) ** 0.25
     stretch = _LIVELINESS * pitch_range * (neutral.std() + 1e-3) / (contours.std() + 1e-3)

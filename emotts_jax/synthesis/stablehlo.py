@@ -26,8 +26,7 @@ _AXES = {
 
 def speaking_programs(bundle: Bundle) -> dict[str, bytes]:
     """`predict` and `render`, as `jax.export.deserialize` reads them. Each takes one batch from `pack`."""
-    blueprint, stored = bundle.blueprint(), bundle.arrays["acoustic"]
-    weights = {name: np.asarray(stored[name], np.float32) for name in blueprint.shapes()}
+    blueprint, weights = bundle.blueprint(), bundle.speaking_weights()
     text, spoken = _example(bundle.inventory)
 
     def render(model: AcousticModel, batch: Batch) -> Batch:

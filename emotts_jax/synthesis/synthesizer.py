@@ -23,7 +23,7 @@ from emotts_jax.synthesis.cast import Cast
 from emotts_jax.synthesis.engine import BUCKETS, Engine
 from emotts_jax.synthesis.library import AVERAGE
 from emotts_jax.synthesis.prediction import write_prediction
-from emotts_jax.synthesis.request import Path, Request
+from emotts_jax.synthesis.request import MOST_CHARACTERS, Path, Request
 from emotts_jax.synthesis.silences import Silences
 from emotts_jax.synthesis.speech import Speech
 from emotts_jax.synthesis.ssml import is_ssml, plan_ssml
@@ -47,20 +47,32 @@ class Synthesizer:
     """A loaded model. `options` are `Request`'s fields. Mistakes in the input raise `InputError`."""
 
     def __init__(
-        self, bundle: Bundle, lexicon: Lexicon | None = None, buckets: Sequence[int] = BUCKETS
+        self,
+        bundle: Bundle,
+        lexicon: Lexicon | None = None,
+        buckets: Sequence[int] = BUCKETS,
+        ahead: bool = False,
     ) -> None:
         self.bundle, self.inventory, self.lexicon = bundle, bundle.inventory, lexicon
         self.sample_rate, self.frame_ms = self.inventory.audio.sample_rate, self.inventory.audio.frame_ms
-        self.engine = Engine(bundle, buckets)
+        self.engine = Engine(bundle, buckets, ahead)
         self.cast = Cast(self.inventory, bundle.config.get("default_voice", ""))
         self._script, self._tobi = script.Script(self.inventory), bundle.tobi()
 
     @classmethod
     def load(
-        cls, path: Path | None = None, *, lexicon: Path | None = None, buckets: Sequence[int] = BUCKETS
+        cls,
+        path: Path | None = None,
+        *,
+        lexicon: Path | None = None,
+        buckets: Sequence[int] = BUCKETS,
+        ahead: bool = True,
     ) -> "Synthesizer":
-        """From a work directory, one of its steps, or an export. With no path, the bundled model."""
-        return cls(load(path), Lexicon.load(lexicon) if lexicon else None, buckets)
+        """From a work directory, one of its steps, or an export. With no path, the bundled model.
+
+        With `ahead`, the first sentence also compiles what is needed so that no later one waits.
+        """
+        return cls(load(path), Lexicon.load(lexicon) if lexicon else None, buckets, ahead)
 
     @property
     def voices(self) -> tuple[str, ...]:
@@ -127,6 +139,11 @@ class Synthesizer:
 
     def draft(self, request: Request) -> Plan:
         """The request's plan, checked, with the prediction left for later where nothing needs it yet."""
+        if isinstance(request.text, str) and len(request.text) > MOST_CHARACTERS:
+            raise InputError(
+                f"The text has {len(request.text):,} characters, and the limit is {MOST_CHARACTERS:,} "
+                "unless it is streamed. Split it."
+            )
         return Plan(request.text, list(self._sentences(request)))
 
     def perform(self, plans: Sequence[Plan], *, mel: bool = False) -> list[Speech]:
@@ -235,7 +252,7 @@ class Synthesizer:
             arrays |= self.cast.arrays(sentence, for_decoder=True)
             arrays |= script.prosody_arrays(sentence, arrays, silences[-1].decoded)
         floor = math.log(self.inventory.audio.mel_floor)
-        for timing, outputs in zip(silences, self.engine.render(inputs, with_mel), strict=True):
+        for timing, outputs in zip(silences, self.engine.render(inputs), strict=True):
             mel = timing.restore(np.maximum(outputs["frame_mel"], floor), floor) if with_mel else None
             yield limit(timing.restore_audio(outputs["frame_audio"]), self.sample_rate), mel
 

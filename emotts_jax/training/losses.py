@@ -14,6 +14,7 @@ from emotts_jax.data.packing import Batch
 from emotts_jax.model import layers, prosody
 from emotts_jax.model.acoustic import AcousticModel
 from emotts_jax.model.decoder import Decoded, pitch_hz
+from emotts_jax.model.prosody_units import share_logits
 from emotts_jax.model.weights import Blueprint, Weights
 
 Losses = dict[str, Float[Array, " rows"]]
@@ -135,7 +136,7 @@ def _prosody_losses(predicted: prosody.Prediction, batch: Batch) -> Losses:
     surprise = jax.lax.stop_gradient(jnp.minimum(error**2, 9.0)) * jnp.exp(-2 * predicted.log_scale) / 2
 
     syllable = layers.repeat(jnp.stack([target[..., 0], batch["syllable_prosody"][..., 0]], axis=-1), owner)
-    logits = prosody.share_logits(predicted.share, syllable[..., 0])
+    logits = share_logits(predicted.share, syllable[..., 0])
     members = layers.repeat(jax.nn.one_hot(owner, clip.shape[1]).sum(axis=1)[..., None], owner)
     mean_odds = layers.repeat(layers.pool(jnp.exp(logits)[..., None], owner, clip.shape[1]), owner)
     log_shares = logits - jnp.log((mean_odds * members)[..., 0] + 1e-6)

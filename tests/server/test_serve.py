@@ -1,15 +1,14 @@
-import copy
 import signal
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 
 from emotts_jax.cli.main import main
 from emotts_jax.server.settings import KEY_VARIABLE
 from emotts_jax.server.warm import warm_up
-from emotts_jax.synthesis.engine import BUCKETS
+from emotts_jax.synthesis.compiled import Compiled
+from emotts_jax.synthesis.synthesizer import Synthesizer
 
 
 @pytest.mark.parametrize(
@@ -57,20 +56,8 @@ def test_the_command_takes_its_key_from_the_environment_and_ends_cleanly(client,
             server.kill()
 
 
-def test_warming_reaches_every_bucket(tts):
-    """Rendering is replaced, since compiling it for every bucket is slow."""
-    spied, rendered, predicted = copy.copy(tts), set(), set()
-
-    def predict(weights, batch):
-        predicted.add(4 * batch["phone_clip"].shape[1])
-        return tts.engine._predict(weights, batch)
-
-    def render(_, batch):
-        rendered.add(batch["frame_clip"].shape[1])
-        return {"frame_audio": np.zeros((*batch["frame_clip"].shape, tts.inventory.audio.hop), np.float32)}
-
-    spied.engine = copy.copy(tts.engine)
-    spied.engine._predict, spied.engine._render = predict, {False: render}
-    warm_up(spied)
-    assert rendered == set(BUCKETS)
-    assert predicted == {bucket for bucket in BUCKETS if bucket <= 2048}
+def test_after_warming_no_length_is_loaded_or_compiled(tts, monkeypatch):
+    fresh = Synthesizer(tts.bundle, buckets=(512, 8192))
+    warm_up(fresh)
+    monkeypatch.setattr(Compiled, "_kept", lambda *_: pytest.fail("A program was not ready."))
+    assert fresh.speak("Go.").seconds < 5 < fresh.speak("Go on, " * 20).seconds

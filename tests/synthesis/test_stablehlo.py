@@ -39,7 +39,11 @@ def test_a_deserialised_program_gives_what_the_export_does(release, name):
     settings = {}
     if name == "render":
         arrays |= script.prosody_arrays(sentence, arrays, np.full(len(arrays["phone_labels"]), 6))
-        settings = {"settings": tts.inventory.audio, "with_mel": True, "stage": tts.engine.weights["vocoder"]}
+        settings = {
+            "settings": tts.inventory.audio,
+            "with_mel": True,
+            "stage": tts.bundle.stage(tts.engine.weights),
+        }
     batch = pack([[arrays, arrays], [arrays]], Size(202, 41, 23, 2), arrays)
 
     data = (release / f"{name}.jax_export").read_bytes()

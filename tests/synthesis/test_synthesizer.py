@@ -5,11 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from emotts_jax import InputError, Request
+from emotts_jax import InputError, Request, Synthesizer
 from emotts_jax.data import script
 from emotts_jax.errors import InputWarning
 from emotts_jax.plan import edit, file
-from emotts_jax.synthesis.engine import Engine
 from emotts_jax.synthesis.silences import Silences
 
 TEXT = "The orange cat slept on a warm stone wall."
@@ -21,13 +20,26 @@ def difference_db(first, second):
     return 10 * np.log10(np.mean((first - second) ** 2) / np.mean(first**2) + 1e-20)
 
 
-def test_a_sentence_is_the_same_alone_in_a_batch_and_in_a_larger_bucket(tts, monkeypatch):
+def test_a_sentence_is_the_same_alone_and_in_a_batch(tts):
     request = Request(TEXT, "bdl", "happy", seed=3)
     alone = tts.speak_batch([request])[0].audio
     others = [Request("Yes. " * count, "slt", "angry") for count in range(1, 9)]
     assert difference_db(alone, tts.speak_batch([*others, request, "No."])[-2].audio) < -60
-    monkeypatch.setattr(tts, "engine", Engine(tts.bundle, buckets=(2048,)))
-    assert difference_db(alone, tts.speak_batch([request])[0].audio) < -60
+
+
+def test_a_sentence_is_the_same_beside_one_that_needs_the_longest_row(tts):
+    beside, long = tts.speak_batch([TEXT, Request("Go on, " * 20, rate=0.5)])
+    assert long.seconds > 21
+    assert difference_db(tts.speak(TEXT).audio, beside.audio) < -60
+
+
+@pytest.mark.parametrize("bucket", [512, 1024])
+def test_a_row_of_2048_gives_every_bit_that_a_shorter_one_does(tts, bucket):
+    """It stands in for them while they compile, so the audio would otherwise depend on the timing."""
+    requests = [Request(TEXT, "bdl", "happy", seed=seed) for seed in range(bucket // 512)]
+    short, long = (Synthesizer(tts.bundle, buckets=(frames,)) for frames in (bucket, 2048))
+    for own, padded in zip(short.speak_batch(requests), long.speak_batch(requests), strict=True):
+        assert np.array_equal(own.audio, padded.audio)
 
 
 def test_streamed_audio_is_the_whole_audio(tts):
