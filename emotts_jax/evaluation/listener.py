@@ -5,7 +5,6 @@ import importlib.util
 import io
 import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Protocol, TypeAlias
 
 import numpy as np
@@ -45,7 +44,7 @@ class Cache:
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
         chosen = folder or os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_dir("emotts_jax")
-        self.folder = Path(chosen) / "heard"
+        self.folder = epath.Path(chosen) / "heard"
 
     def hear(self, listener: Listener, files: Sequence[str]) -> list[np.ndarray]:
         """The listener's answer for each file. It hears only the files that are new to it."""
@@ -63,7 +62,7 @@ class Cache:
                     np.save(saved, answer, allow_pickle=False)
                     write_bytes(place, saved.getvalue())
                 bar.update(len(batch))
-        return [np.load(place) for place in places]
+        return [np.load(io.BytesIO(place.read_bytes())) for place in places]
 
 
 def read_clip(file: str) -> Audio:

@@ -1,11 +1,14 @@
 """`gs://` paths. The clients read their settings once, so each scene plays in a process of its own."""
 
+import contextlib
+import io
 import os
 import subprocess
 import sys
 import threading
 from pathlib import Path
 
+import numpy as np
 import pytest
 from etils import epath
 
@@ -32,27 +35,47 @@ def play(tmp_path):
         server.shutdown()
 
 
-def train_and_resume(data, scratch):
+def prepare_train_and_resume(corpus, data):
+    """The real commands and the real model, with every path in the bucket."""
     from emotts_jax.checkpoint.load import load
-    from emotts_jax.errors import InputWarning
+    from emotts_jax.cli.main import main
+    from emotts_jax.data.dataset import Dataset
     from emotts_jax.files import remote
     from tools.check_resumption import outcome
 
-    for file in Path(data).rglob("*"):
-        if file.is_file():
-            remote.copy(file, ROOT / "data" / file.relative_to(data).as_posix())
-    run, settings = ROOT / "run", {"checkpoints.every_steps": 2, "logging.tensorboard": True}
-    toy.run(ROOT / "data", run, settings | {"steps": 6})
+    def emotts(*words):
+        with contextlib.redirect_stderr(io.StringIO()) as said:
+            assert main([str(word) for word in words]) == 0, said.getvalue()
+        return said.getvalue()
+
+    def train(workdir):
+        settings = "--steps=6", "--config.checkpoints.every_steps=2", "--config.logging.every_steps=1"
+        return emotts("train", "--config=smoke", "--data", ROOT / "data", "--workdir", workdir, *settings)
+
+    recordings = ROOT / Path(corpus).parent.name
+    for file in Path(corpus).parent.iterdir():
+        remote.copy(file, recordings / file.name)
+    emotts("prepare", recordings / Path(corpus).name, "--out", ROOT / "data")
+    there, here = Dataset(ROOT / "data"), Dataset(data)
+    assert there.fingerprint == here.fingerprint
+    for position in range(len(here.entries("train"))):
+        np.testing.assert_equal(there.arrays("train", position), here.arrays("train", position))
+
+    run = ROOT / "run"
+    train(run)
+    unbroken = outcome(run)
     (run / "checkpoints/6/commit_success.txt").unlink()
     (run / "checkpoints/4/training/_METADATA").write_text("{")
-    with pytest.warns(InputWarning) as warned:
-        toy.run(ROOT / "data", run, settings | {"steps": 10})
-    assert "half-written" in str(warned[0].message)
-    assert "Falling back to step 2" in str(warned[1].message)
-    assert load(run).step == 10
-    assert toy.saved_steps(run) == {"4.damaged", "6", "8", "10"}
-    toy.run(data, scratch, settings | {"steps": 10})
-    assert outcome(run) == outcome(Path(scratch))
+    said = train(run)
+    assert "half-written" in said and "Falling back to step 2" in said
+    assert toy.saved_steps(run) == {"2", "4", "4.damaged", "6"}
+    assert outcome(run) == unbroken
+
+    emotts("export", "--checkpoint", run, "--out", ROOT / "release")
+    assert load(ROOT / "release").step == 6
+    (ROOT / "lines.txt").write_text("We won.")
+    emotts("decode", ROOT / "lines.txt", "--out", ROOT / "spoken")
+    emotts("eval", "--audio", ROOT / "spoken", "--out", ROOT / "report", "--listeners=none", "--cache", ROOT)
 
 
 def contend_for_the_lease():
@@ -73,11 +96,14 @@ def contend_for_the_lease():
     second.release()
 
 
-def test_a_run_in_a_bucket_resumes_and_matches_one_on_disk(play, tiny_data, tmp_path):
+def test_a_run_in_a_bucket_resumes_past_damage_bit_for_bit(play, tiny_corpus, tiny_data):
     pytest.importorskip("gcsfs")
-    objects = play(train_and_resume, tiny_data, tmp_path / "run")
+    objects = play(prepare_train_and_resume, tiny_corpus, tiny_data)
     assert any(name.startswith("run/tensorboard/events.") for name in objects)
     assert "run/.lock" not in objects
+    assert {"spoken/0001.wav", "report/report.html"} <= objects.keys()
+    assert any(name.startswith("heard/") for name in objects)
+    assert {name.split("/")[1] for name in objects if name.startswith("data/")} == {"emotts_speech"}
 
 
 def test_a_lease_keeps_out_a_second_job_until_its_holder_stops(play):
