@@ -4,7 +4,7 @@
 FROM python:3.12-bookworm
 
 WORKDIR /src
-COPY pyproject.toml README.md LICENSE ./
+COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY launch/setup.sh launch/
 COPY emotts_jax emotts_jax
 COPY configs configs

@@ -10,5 +10,6 @@ tools="$(mktemp -d)"
 trap 'rm -rf "$tools"' EXIT
 python3 -m pip install --quiet --no-cache-dir --target "$tools" uv
 "$tools/bin/uv" venv --allow-existing --python 3.12 "$venv"
-"$tools/bin/uv" pip install --no-cache --compile-bytecode --python "$venv" "${checkout}[gcs]" "jax[tpu]"
+"$tools/bin/uv" pip install --no-cache --compile-bytecode --python "$venv" \
+  --constraint "$checkout/constraints.txt" "${checkout}[gcs]" "jax[tpu]"
 echo "Activate it with: . $venv/bin/activate"

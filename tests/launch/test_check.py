@@ -37,12 +37,24 @@ def toy_losses(weights, batch, step, training):
     return {"loss": jax.numpy.sin(weights["gain"] * batch["frame_mel"]).mean(axis=(1, 2))}
 
 
+def returns_the_state_it_takes(exported, step):
+    """If a leaf's type changed, the second step would compile again."""
+    count = len(jax.tree.leaves(step.state))
+    types = [
+        [(x.shape, x.dtype, x.weak_type) for x in side[:count]]
+        for side in (exported.in_avals, exported.out_avals)
+    ]
+    return types[0] == types[1]
+
+
 # Eight devices take the batch in several passes, and 256 in one.
 @pytest.mark.parametrize(("devices", "bucket"), [(8, 2048), (256, 8192)])
 def test_base_lowers_for_tpu_with_no_call_to_the_host(devices, bucket):
     task, config = outlined("base", frames=POD_FRAMES)
     assert task.train.buckets == sorted(config.batches.buckets)
-    exported = lowering.AbstractStep(task, config, lowering.abstract_mesh(devices)).lower(bucket)
+    step = lowering.AbstractStep(task, config, lowering.abstract_mesh(devices))
+    exported = step.lower(bucket)
+    assert returns_the_state_it_takes(exported, step)
     assert (exported.platforms, exported.nr_devices) == (("tpu",), devices)
     text = exported.mlir_module()
     assert "all_reduce" in text and "bf16" in text and "f64" not in text and "callback" not in text
@@ -68,7 +80,9 @@ def test_the_vocoder_lowers_for_tpu(devices):
 def test_the_vocoders_learned_stage_trains_on_tpu(devices):
     config = load_config("base", {"task": "vocoder", "batches.frames": POD_FRAMES})
     task = outline.outline_task(config, outline.stand_in(config))
-    exported = lowering.AbstractStep(task, config, lowering.abstract_mesh(devices)).lower(2048)
+    step = lowering.AbstractStep(task, config, lowering.abstract_mesh(devices))
+    exported = step.lower(2048)
+    assert returns_the_state_it_takes(exported, step)
     assert task.part == "vocoder" and exported.nr_devices == devices and "f64" not in exported.mlir_module()
 
 
