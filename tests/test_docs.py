@@ -88,15 +88,18 @@ def scratch(tts, tmp_path, monkeypatch):
 @pytest.fixture
 def named(scratch, tiny_corpus):
     """The corpora, tables and checkpoint that the manual's commands name."""
-    for name in ("my_corpus", "CORPUS...", "crema_d", "peer_wavs"):
+    for name in ("my_corpus", "crema_d", "peer_wavs"):
         (scratch / name).symlink_to(tiny_corpus.parent)
     (scratch / "RUN").symlink_to(BUNDLED)
     rows = [json.loads(line) for line in tiny_corpus.read_text().splitlines()]
-    audio, text = tiny_corpus.parent / rows[0]["audio"], rows[0]["text"]
-    (scratch / "requests.csv").write_text(f'id,voice,text\n{audio.stem},slt,"{text}"\n')
-    (scratch / "my_voices").mkdir()
-    (scratch / "my_voices/a.wav").write_bytes(audio.read_bytes())
-    (scratch / "my_voices/a.txt").write_text(text)
+    (scratch / "requests.csv").write_text(
+        f'id,voice,text\n{Path(rows[0]["audio"]).stem},slt,"{rows[0]["text"]}"\n'
+    )
+    for name, count in (("my_voices", 1), ("CORPUS...", 6)):
+        (scratch / name).mkdir()
+        for row in rows[:count]:
+            (scratch / name / row["audio"]).write_bytes((tiny_corpus.parent / row["audio"]).read_bytes())
+            (scratch / name / row["audio"]).with_suffix(".txt").write_text(row["text"])
     rows[0]["emotion"] = ""
     table = "".join(f'my_corpus/{r["audio"]},"{r["text"]}",{r["speaker"]},{r["emotion"]}\n' for r in rows)
     (scratch / "partly_labelled.csv").write_text(f"audio,text,speaker,emotion\n{table}")
