@@ -16,6 +16,7 @@ from etils import epath
 
 from emotts_jax.checkpoint.bundle import Bundle
 from emotts_jax.errors import InputError
+from emotts_jax.files.atomic import naming_a_full_disk
 from emotts_jax.files.remote import is_remote
 
 # A checkpoint's parts: the arrays that speak, and what only resuming needs. The rest is its custom metadata.
@@ -36,7 +37,8 @@ def write(path: epath.Path, bundle: Bundle) -> None:
     from orbax.checkpoint import v1 as ocp
 
     parts = {ARRAYS: bundle.arrays}
-    ocp.save_checkpointables(_absolute(path), parts, custom_metadata=_description(bundle, parts))
+    with naming_a_full_disk(path):
+        ocp.save_checkpointables(_absolute(path), parts, custom_metadata=_description(bundle, parts))
 
 
 def write_step(folder: epath.Path, bundle: Bundle, training: Any) -> None:
@@ -49,12 +51,15 @@ def write_step(folder: epath.Path, bundle: Bundle, training: Any) -> None:
     leaves = [np.asarray(leaf) for leaf in jax.tree.leaves(training)]
     parts = {ARRAYS: bundle.arrays, TRAINING: {"leaves": leaves}}
     # Unlike Orbax's free functions, a Checkpointer does not wait for the other hosts.
-    with ocp.training.Checkpointer(
-        _absolute(folder),
-        context=alone,
-        preservation_policy=ocp.training.preservation_policies.PreserveAll(),
-        lightweight_initialize=True,
-    ) as writer:
+    with (
+        naming_a_full_disk(folder),
+        ocp.training.Checkpointer(
+            _absolute(folder),
+            context=alone,
+            preservation_policy=ocp.training.preservation_policies.PreserveAll(),
+            lightweight_initialize=True,
+        ) as writer,
+    ):
         writer.save_checkpointables(
             bundle.step, parts, force=True, custom_metadata=_description(bundle, parts)
         )

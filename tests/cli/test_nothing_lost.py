@@ -4,7 +4,9 @@ import errno
 from pathlib import Path
 
 import pytest
+from etils import epath
 
+from emotts_jax.checkpoint import store
 from emotts_jax.cli.main import main
 
 FULL_DISK = OSError(errno.ENOSPC, "No space left on device")
@@ -94,3 +96,15 @@ def test_what_was_to_be_replaced_stays_whole(monkeypatch, capsys, first, again, 
     assert main(again.split()) == status
     assert files() == before
     assert ("No space left" if status == 2 else "interrupted") in capsys.readouterr().err
+
+
+def test_a_full_disk_under_orbax_is_no_traceback(tts, monkeypatch, capsys):
+    def as_tensorstore_does(*_, **__):
+        raise ValueError("RESOURCE_EXHAUSTED: Error writing [OS error 28: ENOSPC No space left on device]")
+
+    monkeypatch.setattr("orbax.checkpoint.v1.save_checkpointables", as_tensorstore_does)
+    monkeypatch.setattr("orbax.checkpoint.v1.training.Checkpointer.save_checkpointables", as_tensorstore_does)
+    assert main(["export", "--out", "model"]) == 2
+    assert "No space left" in capsys.readouterr().err
+    with pytest.raises(OSError, match="No space left"):
+        store.write_step(epath.Path("run"), tts.bundle, [])
