@@ -1,56 +1,22 @@
 """Real processes over loopback. Nothing here detects a cluster."""
 
-import contextlib
 import json
-import os
 import shutil
-import socket
-import subprocess
 
-import jax
-import numpy as np
 import pytest
 
-from emotts_jax.checkpoint.load import load
 from emotts_jax.errors import InputError
 from emotts_jax.training import hosts
 from tests.training import toy
-
-# Only a job that hangs comes near this.
-PATIENCE_SECONDS = 180
+from tools.check_resumption import differences, ends, finish, job
 
 
-@contextlib.contextmanager
-def job(data, workdir, processes, devices, *arguments):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        coordinator = f"--coordinator=127.0.0.1:{probe.getsockname()[1]}"
-    with contextlib.ExitStack() as stack:
-        running = []
-        for number in range(processes):
-            joining = [coordinator, f"--processes={processes}", f"--process-id={number}"] * (processes > 1)
-            process = subprocess.Popen(
-                [*toy.command(data), f"--workdir={workdir}", *joining, *arguments],
-                env=os.environ | {"JAX_NUM_CPU_DEVICES": str(devices)},
-                stdout=stack.enter_context(open(f"{workdir}.{number}.out", "w")),  # noqa: PTH123
-                stderr=subprocess.PIPE,
-                text=True,
-            )
-            running.append(stack.enter_context(process))
-            stack.callback(process.kill)
-        yield running
+def twelve_steps(data):
+    return [*toy.command(data), "--steps=12"]
 
 
-def ends(running):
-    """Each process's status, and all that they said."""
-    said = "".join(process.communicate(timeout=PATIENCE_SECONDS)[1] for process in running)
-    return [process.returncode for process in running], said
-
-
-def finish(data, workdir, processes, devices, steps):
-    with job(data, workdir, processes, devices, f"--steps={steps}") as running:
-        statuses, said = ends(running)
-    assert statuses == [0] * processes, said
+def endless(data):
+    return [*toy.command(data), "--steps=1000000"]
 
 
 def wait_for_a_step(leader):
@@ -62,24 +28,20 @@ def assert_same_steps(workdir, reference):
     assert [(line["step"], line["rows"]) for line in lines] == [
         (line["step"], line["rows"]) for line in expected
     ]
-    assert [line["loss"] for line in lines] == pytest.approx([line["loss"] for line in expected], rel=1e-5)
-    for ours, theirs in zip(
-        *(jax.tree.leaves(load(each).arrays) for each in (workdir, reference)), strict=True
-    ):
-        np.testing.assert_allclose(ours, theirs, atol=1e-5)
+    assert all(difference < 1e-5 for difference in differences(workdir, reference))
 
 
 @pytest.fixture(scope="module")
 def on_one_host(tiny_data, tmp_path_factory):
     workdir = tmp_path_factory.mktemp("one") / "run"
-    finish(tiny_data, workdir, processes=1, devices=4, steps=12)
+    finish(twelve_steps(tiny_data), workdir, processes=1, devices=4)
     return workdir
 
 
 @pytest.fixture(scope="module")
 def on_two_hosts(tiny_data, tmp_path_factory):
     workdir = tmp_path_factory.mktemp("two") / "run"
-    finish(tiny_data, workdir, processes=2, devices=2, steps=12)
+    finish(twelve_steps(tiny_data), workdir, processes=2, devices=2)
     return workdir
 
 
@@ -104,15 +66,13 @@ def test_a_run_saved_on_two_hosts_resumes_on_others(
 ):
     workdir = shutil.copytree(on_two_hosts, tmp_path / "run")
     shutil.rmtree(workdir / "checkpoints/12")
-    finish(tiny_data, workdir, processes, devices=1, steps=12)
+    finish(twelve_steps(tiny_data), workdir, processes, devices=1)
     assert toy.lines(workdir)[9] == toy.lines(on_two_hosts)[9]
     assert_same_steps(workdir, on_one_host)
 
 
 def test_sigterm_to_one_host_saves_and_ends_all(tiny_data, tmp_path):
-    with job(
-        tiny_data, tmp_path / "run", 2, 2, "--steps=1000000", "--config.checkpoints.every_steps=0"
-    ) as both:
+    with job([*endless(tiny_data), "--config.checkpoints.every_steps=0"], tmp_path / "run", 2, 2) as both:
         wait_for_a_step(both[0])
         both[1].terminate()
         statuses, said = ends(both)
@@ -121,7 +81,7 @@ def test_sigterm_to_one_host_saves_and_ends_all(tiny_data, tmp_path):
 
 
 def test_one_host_dying_ends_the_other(tiny_data, tmp_path):
-    with job(tiny_data, tmp_path / "run", 2, 2, "--steps=1000000") as both:
+    with job(endless(tiny_data), tmp_path / "run", 2, 2) as both:
         wait_for_a_step(both[0])
         both[1].kill()
         statuses, said = ends(both)

@@ -8,7 +8,7 @@ from emotts_jax.errors import InputError, InputWarning
 from emotts_jax.training.lock import lock
 from emotts_jax.training.resume import require_same_run
 from tests.training import toy
-from tools.check_resumption import check, outcome
+from tools.check_resumption import check_kills, outcome
 
 SETTINGS = {"steps": 8, "logging.every_steps": 3, "checkpoints.every_steps": 4}
 
@@ -26,7 +26,7 @@ def finished(unbroken, tmp_path):
 
 
 def test_a_killed_run_ends_bit_for_bit_where_an_unbroken_one_does(tiny_data, tmp_path):
-    _, same = check(toy.command(tiny_data), tmp_path, kills=3)
+    _, same = check_kills(toy.command(tiny_data), tmp_path, kills=3)
     assert same
 
 
