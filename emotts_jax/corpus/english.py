@@ -10,6 +10,7 @@ from dataclasses import replace
 from emotts_jax.corpus.clip import Rejection
 from emotts_jax.corpus.folder import Folder, parent_name, stem
 from emotts_jax.corpus.transcripts import Found, Transcript, blank_clip, listed, pair, whole_files
+from emotts_jax.errors import InputError
 from emotts_jax.files.tables import split_cells
 
 _NORMALIZED = ".normalized.txt"
@@ -27,15 +28,21 @@ def read_ljspeech(folder: Folder) -> Iterator[Found] | None:
         clips = [blank_clip(path, "ljspeech", "ljspeech", "en") for path in audio]
     else:
         clips = [blank_clip(path, folder.name, folder.name) for path in audio]
-    return pair(clips, _last_column(lines))
+    return pair(clips, _last_column(lines, folder.files["metadata.csv"]))
 
 
-def _last_column(lines: list[Transcript | Rejection]) -> Iterator[Transcript | Rejection]:
+def _last_column(lines: list[Transcript | Rejection], source: str) -> Iterator[Transcript | Rejection]:
     """LJSpeech has `id|text|normalised text`. Piper's corpora look the same with `id|speaker|text`."""
-    columns = [split_cells(line.text, "|") for line in lines if isinstance(line, Transcript)]
-    names_speakers = all(len(cells) == 2 and cells[0] != cells[1] for cells in columns) and (
-        len({cells[0] for cells in columns}) < len(columns)
-    )
+    rows = [split_cells(line.text, "|") for line in lines if isinstance(line, Transcript)]
+    rows = [cells for cells in rows if cells[0].strip().casefold() != "text"]
+    firsts, lasts = (len({cells[at] for cells in rows}) for at in (0, -1))
+    differ = all(cells[-1].strip() and cells[0] != cells[-1] for cells in rows)
+    if differ and lasts < firsts and 2 * lasts <= len(rows):
+        raise InputError(
+            f"The last column of {source} holds labels such as {rows[0][-1]!r}, not text. "
+            "Make it a manifest, with a header such as: audio|text|speaker|emotion"
+        )
+    names_speakers = differ and firsts < len(rows) and all(len(cells) == 2 for cells in rows)
     for line in lines:
         if isinstance(line, Rejection):
             yield line

@@ -76,6 +76,13 @@ def test_a_middle_column_of_speakers_is_not_merged(make):
     assert fields(clips) == [("a", "ann", "One"), ("b", "ann", "Two"), ("c", "bo", "Three")]
 
 
+@pytest.mark.parametrize("header", ["", "audio|Text|emotion\n"])
+def test_a_last_column_of_labels_is_not_taken_for_the_text(make, header):
+    root = make("wavs/a.wav wavs/b.wav", {"metadata.csv": header + "a|One|happy\nb|Two|happy"})
+    with pytest.raises(InputError, match="labels such as 'happy'"):
+        read_corpora([root])
+
+
 def test_esd_mixes_encodings_and_depths(make):
     files = {
         "0001/0001.txt": "0001_1\t打远一看。\t中立\n".encode("gb2312"),
