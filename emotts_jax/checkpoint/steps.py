@@ -1,5 +1,6 @@
 """The numbered checkpoints of a work directory."""
 
+import contextlib
 import re
 import warnings
 from collections.abc import Callable
@@ -30,7 +31,7 @@ class Steps:
 
         None if no save ever finished; an error if some did and none can be read.
         """
-        damaged = []
+        damaged = {}
         for _, path in self._newest_first():
             if not store.is_finished(path):
                 warnings.warn(f"The checkpoint {path} is half-written, and is not used.", InputWarning, 2)
@@ -38,13 +39,16 @@ class Steps:
             try:
                 found = read(path)
             except store.DamagedError as error:
-                damaged.append(error)
+                damaged[path] = error
                 continue
-            for damage in damaged:
+            for later, damage in damaged.items():
+                # An outage of the storage that has just ended looked like damage.
+                with contextlib.suppress(store.DamagedError):
+                    return read(later)
                 warnings.warn(f"{damage} Falling back to step {path.name}.", InputWarning, 2)
             return found
         if damaged:
-            raise store.DamagedError(f"{damaged[0]} No earlier one can be read.")
+            raise store.DamagedError(f"{next(iter(damaged.values()))} No earlier one can be read.")
         return None
 
     def save(self, bundle: Bundle, training: Any) -> None:

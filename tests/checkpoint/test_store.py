@@ -64,6 +64,16 @@ def test_a_damaged_step_falls_back_and_says_so(workdir, damage):
         assert load(workdir).step == 9
 
 
+@pytest.mark.filterwarnings("error::emotts_jax.errors.InputWarning")
+def test_a_short_outage_is_not_taken_for_damage(workdir, monkeypatch):
+    def fail_once(_):
+        monkeypatch.undo()
+        raise ConnectionError
+
+    monkeypatch.setattr(store, "_read_tree", fail_once)
+    assert load(workdir).step == 10
+
+
 def test_a_reader_leaves_a_half_written_step_alone(workdir):
     partial = (workdir / "checkpoints/10").rename(workdir / "checkpoints/10.orbax-checkpoint-tmp")
     with pytest.warns(InputWarning, match="half-written"):
