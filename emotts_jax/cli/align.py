@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="use this model's aligner instead of training one",
     )
     parser.add_argument("--overwrite", action="store_true", help="replace TextGrids that are there")
-    options.add_strict(parser, "a clip is rejected")
+    options.add_strict(parser)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -21,8 +21,8 @@ def path(text: str) -> str:
         raise argparse.ArgumentTypeError(str(error)) from None
 
 
-def add_strict(parser: argparse.ArgumentParser, what: str) -> None:
-    parser.add_argument("--strict", action="store_true", help=f"exit with status 1 if {what}")
+def add_strict(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--strict", action="store_true", help="exit with status 1 if a clip is rejected")
 
 
 def add_checkpoint(parser: argparse.ArgumentParser) -> None:

@@ -5,7 +5,6 @@ import json
 import sys
 from typing import TYPE_CHECKING, Any
 
-from emotts_jax.cli import options
 from emotts_jax.errors import InputError
 
 if TYPE_CHECKING:
@@ -15,7 +14,6 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--language", help="en, zh or ja; by default it is found for each part of a line")
     parser.add_argument("--lexicon", metavar="FILE", help="a table of words and how to pronounce them")
-    options.add_strict(parser, "a line cannot be read")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -37,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
             failed |= bool(line.strip())
         sys.stdout.buffer.write(json.dumps(record, ensure_ascii=False).encode() + b"\n")
         sys.stdout.flush()
-    return 1 if args.strict and failed else 0
+    return 1 if failed else 0
 
 
 def _decode(line: bytes) -> str:

@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--cache", type=options.path, metavar="DIR", help="keep the analysis here, for later data sets"
     )
     parser.add_argument("--overwrite", action="store_true", help="replace a different data set in DATA")
-    options.add_strict(parser, "a clip is rejected")
+    options.add_strict(parser)
     parser.add_argument("--beam", action="store_true", help="analyse the recordings on Apache Beam")
     parser.add_argument(
         "--beam-option",

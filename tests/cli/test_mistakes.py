@@ -147,7 +147,7 @@ def test_of_recordings_of_every_kind_the_sound_ones_are_aligned(tts, capsys):
 
 
 @pytest.mark.parametrize(("lines", "status"), [("One.\n\n", 0), ("Привет\nOne.\n", 1)])
-def test_strict_phonemize_fails_for_a_line_that_it_cannot_read(monkeypatch, capsys, lines, status):
+def test_phonemize_fails_for_a_line_that_it_cannot_read(monkeypatch, capsys, lines, status):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(lines.encode())))
-    assert status_of("phonemize --strict") == status
+    assert status_of("phonemize") == status
     assert len(capsys.readouterr().out.splitlines()) == 2

@@ -5,17 +5,17 @@ import json
 from emotts_jax.cli import phonemize
 
 
-def run(monkeypatch, capsys, data, *arguments):
+def run(monkeypatch, capsys, data, *arguments, status=0):
     parser = argparse.ArgumentParser()
     phonemize.add_arguments(parser)
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
-    assert phonemize.run(parser.parse_args(arguments)) == 0
+    assert phonemize.run(parser.parse_args(arguments)) == status
     return [json.loads(line) for line in capsys.readouterr().out.splitlines()]
 
 
 def test_a_line_for_each_line_and_bad_ones_do_not_stop_the_rest(monkeypatch, capsys):
     data = "\ufeffI have 2. Go!\r\n\nПривет\n".encode() + b"\xff\x81\n" + "绿了".encode()
-    records = run(monkeypatch, capsys, data)
+    records = run(monkeypatch, capsys, data, status=1)
     assert ["error" in record for record in records] == [False, True, True, True, False]
     assert records[0]["spoken"] == "I have two. Go!"
     assert records[0]["words"][2]["syllables"][0]["phones"] == ["T", "UW"]
