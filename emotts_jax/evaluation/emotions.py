@@ -10,7 +10,7 @@ from emotts_jax.data.dataset import Dataset, Entry
 from emotts_jax.data.splits import HELDOUT_SPEAKERS
 from emotts_jax.errors import InputError
 from emotts_jax.evaluation.classifier import Classifier, folds
-from emotts_jax.evaluation.listener import Audio, Cache
+from emotts_jax.evaluation.listener import Cache
 from emotts_jax.evaluation.sample import spread
 from emotts_jax.evaluation.whisper import PooledStates
 from emotts_jax.plan.plan import NEUTRAL
@@ -47,17 +47,6 @@ class EmotionJudge:
         self._texts = np.array([entry.text for entry in entries])
         self.classes: tuple[str, ...] = tuple(map(str, np.unique(self._labels)))
         self._fit = functools.cache(self._fit_without)
-
-    def __call__(
-        self, clips: Sequence[Audio], neutral: Sequence[Audio] = ()
-    ) -> Float[np.ndarray, "clips classes"]:
-        """Probabilities of `classes`; against `neutral` clips of the same voice, if any are given."""
-        states = flattened(list(PooledStates()([*clips, *neutral])))
-        own, anchor = states[: len(clips)], states[len(clips) :]
-        anchored = len(neutral) > 0
-        return np.exp(
-            self._fit(anchored, None).log_probabilities(own - anchor.mean(axis=0) if anchored else own)
-        )
 
     def recognise(
         self, states: Float[np.ndarray, "clips features"], voices: Sequence[str], anchored: bool

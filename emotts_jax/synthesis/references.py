@@ -11,7 +11,7 @@ from jaxtyping import Array, Float
 
 from emotts_jax.align import features
 from emotts_jax.audio.analysis import Analysis, analyse
-from emotts_jax.audio.read import read_audio
+from emotts_jax.audio.read import MAX_CLIP_SECONDS, read_audio
 from emotts_jax.audio.settings import AudioSettings
 from emotts_jax.checkpoint.bundle import Bundle
 from emotts_jax.data import measure
@@ -26,7 +26,6 @@ from emotts_jax.synthesis.request import Path, Request
 from emotts_jax.text.front_end import read_transcript
 from emotts_jax.text.lexicon import Lexicon
 
-_FRAME_MULTIPLE = 1024
 _LEAST_CLEAR_FRAMES = 1.0
 _LEAST_WEIGHT = 0.15
 
@@ -88,7 +87,8 @@ def _analysis(clip: Path, settings: AudioSettings) -> Analysis:
 
 def _attend(encoder: str, analysis: Analysis, engine: Engine) -> Float[np.ndarray, " rows"]:
     count = len(analysis.pitch_hz)
-    frames = np.arange(count + -count % _FRAME_MULTIPLE)[None]
+    # Every clip is padded to the longest, so that no new length waits for the compiler.
+    frames = np.arange(round(1000 * MAX_CLIP_SECONDS / engine.settings.frame_ms))[None]
     heard = [
         x[frames % count] for x in (analysis.envelope, analysis.pitch_hz, measure.pitch_weights(analysis))
     ]

@@ -7,7 +7,6 @@ import pytest
 
 from emotts_jax.audio.write import write_audio
 from emotts_jax.data.dataset import Entry
-from emotts_jax.evaluation.emotions import EmotionJudge
 from emotts_jax.evaluation.listener import Cache, missing_packages, read_clip
 from emotts_jax.evaluation.naturalness import DistillMos, DnsMos
 from emotts_jax.evaluation.panel import PACKAGES, Panel
@@ -100,7 +99,7 @@ def test_a_swapped_emotion(shared):
     assert np.mean(heard[8:]) <= 0.25
 
     clip = read_clip(takes[1].file)
-    quiet, loud = EmotionJudge(known.actors, Cache())([clip, 8 * clip])
+    quiet, loud = PooledStates()([clip, 8 * clip])
     assert loud == pytest.approx(quiet, abs=0.01)
     assert np.isfinite(PooledStates()([np.zeros(1600, np.float32)])).all()
 
