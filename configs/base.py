@@ -57,6 +57,9 @@ def get_config() -> ConfigDict:
                 # Frames in a global batch, which is cut into rows as long as one of `buckets`.
                 "frames": 524_288,
                 "buckets": (2048, 4096, 8192),
+                # A row's room for phones and pauses. Read speech has 0.15 at 10 ms a frame; too little room
+                # shows as `padding_share` in the log.
+                "phones_per_frame": 0.171875,
                 # Gradients are accumulated so that no device holds more frames than this at once.
                 "device_frames": 32_768,
                 # 0 draws every clip alike; 1 draws every pair of voice and emotion alike.

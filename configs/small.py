@@ -18,8 +18,8 @@ def get_config() -> ConfigDict:
         *(f"librispeech/{reader}" for reader in _READERS),
     )
     config.model.update(
-        width=256,
-        hidden=384,
+        width=192,
+        hidden=288,
         encoder_blocks=3,
         decoder_blocks=6,
         detail_width=128,

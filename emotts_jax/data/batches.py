@@ -9,7 +9,7 @@ import numpy as np
 from emotts_jax.data import script
 from emotts_jax.data.dataset import Dataset, Entry
 from emotts_jax.data.inventory import Inventory
-from emotts_jax.data.packing import Batch, Size, clip_arrays, pack
+from emotts_jax.data.packing import BRISK_PHONES_PER_FRAME, Batch, Size, clip_arrays, pack
 from emotts_jax.errors import InputError
 
 # Clips that are drawn to fill a row, for each that it could hold.
@@ -28,8 +28,14 @@ class Sampling:
     device_frames: int
     balance: float
     boost: tuple[tuple[str, float], ...]
+    phones_per_frame: float = BRISK_PHONES_PER_FRAME
+
+    def row(self, bucket: int) -> Size:
+        return Size.of_row(bucket, self.phones_per_frame)
 
     def __post_init__(self) -> None:
+        if not 0 < self.phones_per_frame <= 1:
+            raise InputError(f"batches.phones_per_frame must be over 0 and at most 1, not {self.phones_per_frame}.")
         for bucket in self.buckets:
             if (
                 not isinstance(bucket, int)
@@ -91,7 +97,7 @@ class Batches:
             filled.append([self.example(position, rng) for position in positions])
             seeds.append(rng.integers(2**32))
         like = next((row[0] for row in filled if row), None) or self.example(0)
-        return pack(filled, Size.of_row(bucket), like) | {"row_seed": np.array(seeds, np.uint32)}
+        return pack(filled, self._sampling.row(bucket), like) | {"row_seed": np.array(seeds, np.uint32)}
 
     def example(self, position: int, rng: np.random.Generator | None = None) -> script.Arrays:
         entry, inventory = self.entries[position], self._inventory
@@ -118,7 +124,7 @@ class Batches:
         return np.random.default_rng([self._seed, step, row + 1])
 
     def _fill(self, bucket: int, rng: np.random.Generator) -> list[int]:
-        room, chosen = Size.of_row(bucket), []
+        room, chosen = self._sampling.row(bucket), []
         opener = np.searchsorted(self._openers[bucket], rng.random(), "right")
         others = np.searchsorted(self._cumulative, rng.random(_TRIES_PER_CLIP * room.clip), "right")
         for position in np.minimum([opener, *others], len(self.sizes) - 1).tolist():
@@ -129,7 +135,7 @@ class Batches:
 
     def _smallest_bucket(self, position: int) -> int:
         for bucket in sorted(self._sampling.buckets):
-            if Size.of_row(bucket).holds(self.sizes[position]):
+            if self._sampling.row(bucket).holds(self.sizes[position]):
                 return bucket
         entry = self.entries[position]
         raise InputError(

@@ -12,6 +12,7 @@ from emotts_jax.data.script import Arrays
 Batch = dict[str, Any]
 # Arrays that point at positions on another axis.
 _POINTS_AT = {"phone_syllable": "syllable", "frame_phone": "phone"}
+BRISK_PHONES_PER_FRAME = 0.25
 
 
 class Size(NamedTuple):
@@ -23,9 +24,10 @@ class Size(NamedTuple):
     clip: int = 1
 
     @classmethod
-    def of_row(cls, frames: int) -> "Size":
-        """Room for brisk speech, and for clips of about a second and a half."""
-        return cls(frames, frames // 4, frames * 5 // 32, max(frames // 128, 1))
+    def of_row(cls, frames: int, phones_per_frame: float = BRISK_PHONES_PER_FRAME) -> "Size":
+        """With room for clips of about a second and a half. Pauses count as phones and as syllables."""
+        phones = int(frames * phones_per_frame)
+        return cls(frames, phones, phones * 5 // 8, max(frames // 128, 1))
 
     def holds(self, other: "Size") -> bool:
         return all(map(int.__ge__, self, other))

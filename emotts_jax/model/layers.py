@@ -78,8 +78,23 @@ class Stack(nnx.Module):
         return normalise(x)
 
 
+@jax.custom_vjp
 def normalise(x: Features) -> Features:
-    return x * jax.lax.rsqrt(jnp.mean(x * x, axis=-1, keepdims=True) + 1e-5)
+    return x * _inverse_size(x)
+
+
+def _inverse_size(x: Features) -> Float[Array, "rows length 1"]:
+    return jax.lax.rsqrt(jnp.mean(x * x, axis=-1, keepdims=True) + 1e-5)
+
+
+def _normalise_backward(x: Features, grad: Features) -> tuple[Features]:
+    """The sum that JAX derives here takes a CPU ten times as long as this one."""
+    scale = _inverse_size(x)
+    along = jnp.einsum("...w,...w->...", x, grad, precision="highest")[..., None] / x.shape[-1]
+    return (scale * grad - scale**3 * along * x,)
+
+
+normalise.defvjp(lambda x: (normalise(x), x), _normalise_backward)
 
 
 def uniform(keys: Array, purpose: int, shape: tuple[int, ...]) -> Float[Array, "rows ..."]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import contextvars
+import math
 from collections.abc import Iterator
 
 import jax
@@ -12,7 +13,7 @@ from jaxtyping import Array, Float
 from emotts_jax.errors import unknown_name
 
 _CHOICES = ("auto", "bfloat16", "float32")
-_WIDE = 96
+_BLOCK_ROWS = 32
 _half = contextvars.ContextVar("half", default=False)
 
 
@@ -36,6 +37,10 @@ def product(
     return result.reshape(*x.shape[:-1], -1)
 
 
+def gram(x: Float[Array, "rows columns"]) -> Float[Array, "rows rows"]:
+    return product(x, _transposed(x) if _half.get() else x.T)
+
+
 def exact_product(left: Array | np.ndarray, right: Array | np.ndarray) -> Array:
     """In float32 on every device: a TPU would otherwise round the operands."""
     return jnp.matmul(left, right, precision="highest")
@@ -53,14 +58,15 @@ def _dot(left: Array, right: Array) -> Array:
 
 def _transposed(x: Array) -> Array:
     """XLA would fold a plain transpose into the product, which a CPU then does at half the speed."""
-    if jax.default_backend() != "cpu" or x.shape[1] < _WIDE:
+    if jax.default_backend() != "cpu":
         return x.T
-    return jnp.concatenate([half.T for half in jnp.array_split(x.astype(jnp.bfloat16), 2, axis=1)])
+    blocks = x.astype(jnp.bfloat16).reshape(-1, math.gcd(len(x), _BLOCK_ROWS), x.shape[1])
+    return blocks.transpose(2, 0, 1).reshape(x.shape[::-1])
 
 
 # Left to itself, JAX would round the gradients to bfloat16, which is both coarser and slower on a CPU.
 _half_product = jax.custom_vjp(_dot)
 _half_product.defvjp(
     lambda x, kernel: (_dot(x, kernel), (x, kernel)),
-    lambda saved, grad: (_dot(grad, saved[1].T), _dot(_transposed(saved[0]), grad)),
+    lambda saved, grad: (_dot(grad, _transposed(saved[1])), _dot(_transposed(saved[0]), grad)),
 )

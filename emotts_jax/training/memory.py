@@ -3,15 +3,14 @@
 import ctypes
 import platform
 
-_M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -2, -4, -8
+_M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_MAX = -1, -2, -4
 
 
 def keep_freed_memory() -> None:
     """By default glibc returns each step's large buffers to the kernel, which zeroes them for the next."""
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt
-        # One arena, or each thread would keep its own peak.
-        mallopt(_M_ARENA_MAX, 1)
+        # Each thread keeps its own arena: compiling leaves a shared one so fragmented that steps slow by half.
         mallopt(_M_MMAP_MAX, 0)
         mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
         mallopt(_M_TOP_PAD, 2**26)

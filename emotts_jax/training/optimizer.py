@@ -1,5 +1,6 @@
 """The optimizer: Muon for the blocks' matrices, and Adam for the rest."""
 
+import functools
 from dataclasses import dataclass
 
 import jax
@@ -7,8 +8,9 @@ import jax.numpy as jnp
 import optax
 from jaxtyping import Array, Float
 
-from emotts_jax.model.precision import product, products_in
+from emotts_jax.model.precision import gram, product, products_in
 from emotts_jax.model.weights import Weights
+from emotts_jax.training.placement import Placement
 
 _FINAL_SHARE = 0.02
 _MOMENTUM, _ITERATIONS, _ADAM_STEP = 0.9, 4, 0.2
@@ -36,12 +38,12 @@ class OptimizerSettings:
         return self.learning_rate * warm * jnp.clip(left, _FINAL_SHARE, 1.0)
 
 
-def make_optimizer(settings: OptimizerSettings) -> optax.GradientTransformation:
-    """`optax.contrib.muon`, but for its products, which follow `precision` as the model's do."""
+def make_optimizer(settings: OptimizerSettings, placement: Placement) -> optax.GradientTransformation:
+    """`optax.contrib.muon`, but its products follow `precision`, and the devices share them out."""
 
     def orthogonalised(momenta: Weights, _: Weights | None) -> Weights:
         with products_in(settings.precision):
-            return jax.tree.map(lambda stack: jax.lax.map(_orthogonalise, stack), momenta)
+            return placement.shared_out(functools.partial(jax.lax.map, _orthogonalise), momenta)
 
     muon = optax.chain(
         optax.trace(_MOMENTUM, nesterov=True),
@@ -62,8 +64,8 @@ def _orthogonalise(matrix: Float[Array, "inputs outputs"]) -> Float[Array, "inpu
     """By Newton-Schulz iteration, then scaled to the size of one of Adam's steps."""
 
     def iterate(_: int, x: Array) -> Array:
-        gram = product(x, x.T)
-        return _A * x + product(_B * gram + _C * product(gram, gram), x)
+        square = gram(x)
+        return _A * x + product(_B * square + _C * product(square, square), x)
 
     tall = matrix.shape[0] > matrix.shape[1]
     wide = matrix.T if tall else matrix

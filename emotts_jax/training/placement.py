@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 from jax.sharding import AbstractMesh, Mesh, NamedSharding, PartitionSpec
 
@@ -52,3 +53,17 @@ class Placement:
             out_specs=PartitionSpec(),
             check_vma=False,
         )
+
+    def shared_out(self, change: Callable[[jax.Array], jax.Array], tree: Any) -> Any:
+        """`change`, which keeps shapes, of each array. One device computes each, and all get the results."""
+        leaves, layout = jax.tree.flatten(tree)
+        turns = np.argsort(np.argsort([leaf.size for leaf in leaves], kind="stable")) % self.mesh.size
+
+        def own(leaves: list[jax.Array], _: Batch) -> list[jax.Array]:
+            device = jax.lax.axis_index(DATA_AXIS)
+            return [
+                jax.lax.cond(device == turn, change, jnp.zeros_like, leaf)
+                for turn, leaf in zip(turns, leaves, strict=True)
+            ]
+
+        return jax.tree.unflatten(layout, self.summed(own)(leaves, {}))

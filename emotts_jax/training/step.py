@@ -51,7 +51,7 @@ class Stepper:
     ) -> None:
         self._losses, self._settings, self._sampling = losses, settings, sampling
         self._placement, self._trainable = placement, trainable
-        self._optimizer = make_optimizer(settings)
+        self._optimizer = make_optimizer(settings, placement)
         jit = functools.partial(jax.jit, compiler_options=quick_options() if quick_compile else None)
         self.train = jit(self._train, donate_argnums=0, out_shardings=placement.everywhere)
         self.evaluate = jit(self._evaluate)
