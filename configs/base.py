@@ -82,7 +82,7 @@ def get_config() -> ConfigDict:
             },
             "loss": {
                 "mel": 0.3,
-                "adversary": 0.01,
+                "adversary": 0.1,
                 "adversary_ramp_steps": 10_000,
                 # The weight of a critic of the decoder's spectra, and the step at which it joins.
                 "critic": 0.05,

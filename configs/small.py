@@ -10,7 +10,7 @@ _READERS = (652, 1462)
 
 def get_config() -> ConfigDict:
     config = base.get_config()
-    config.steps = 4000
+    config.steps = 5000
     config.default_voice = "slt"
     config.data.audio = "16k"
     config.data.heldout_speakers = (
@@ -31,9 +31,9 @@ def get_config() -> ConfigDict:
     config.batches.update(frames=8192, device_frames=2048, balance=0.0)
     config.batches.boost = (("slt", 1.5), ("bdl", 1.5), ("kathleen", 1.8), ("ssb0139", 2.0))
     config.optimizer.update(
-        learning_rate=3e-3, warmup_steps=100, decay_from=2000, decay_until=4000, average_steps=200
+        learning_rate=3e-3, warmup_steps=100, decay_from=2500, decay_until=5000, average_steps=200
     )
-    config.loss.update(adversary_ramp_steps=1000, critic_from=3000)
+    config.loss.update(adversary_ramp_steps=1000, critic_from=4000)
     config.vocoder.stage.update(width=128, hidden=128, blocks=3, bands=64)
     config.vocoder.discriminators.update(width=48, blocks=2, periods=(1, 3), columns=(1, 4))
     config.vocoder.loss.update(realism=0.1, features=0.3, adversarial_from=1000, judged_share=1 / 8)

@@ -1,5 +1,6 @@
 """The acoustic model: text, emotion and prosody are fused, and the decoder speaks them in a voice."""
 
+import jax
 import jax.numpy as jnp
 from flax import nnx
 from jaxtyping import Array, Float
@@ -17,6 +18,8 @@ from emotts_jax.model.prosody import ProsodyPredictor, standardise
 
 EmotionWeights = Float[Array, "rows clips emotions"]
 TRAINING_ONLY = ("adversary/", "critic/")
+# A gate is one number that stands for a row of a matrix, so it takes longer steps.
+_GATE_GAIN = 8.0
 
 
 class AcousticModel(nnx.Module):
@@ -26,9 +29,10 @@ class AcousticModel(nnx.Module):
         voices, emotions, audio = len(inventory.voices), len(inventory.emotions), inventory.audio
         self.encoder = TextEncoder(sizes, inventory, rng)
         self.prosody = ProsodyPredictor(sizes, inventory, rng)
-        self.emotion_tokens = normal(rng, (emotions, sizes.width), 0.1)
+        self.emotion_tokens = normal(rng, (emotions, sizes.width), 0.3)
         self.emotion_reference = ReferenceEncoder(emotions, rng)
         self.from_prosody = Dense(script.PROSODY_FEATURES + 1, sizes.width, rng, gain=0.4)
+        self.prosody_gates = normal(rng, (script.PROSODY_FEATURES + 1,), 0.0)
         self.voices = normal(rng, (voices, sizes.voice_width), 0.5)
         self.voice_reference = ReferenceEncoder(voices, rng)
         self.decoder = Decoder(sizes, audio, rng)
@@ -38,11 +42,15 @@ class AcousticModel(nnx.Module):
 
     def fuse(self, encoding: Features, emotion: EmotionWeights, batch: Batch) -> Features:
         """For each phone, the sum of its encoding, its clip's emotion and its prosody."""
+        tokens = exact_product(emotion, self.emotion_tokens[...])
+        return encoding + per_clip(tokens, batch["phone_clip"]) + self.prosody_features(batch)
+
+    def prosody_features(self, batch: Batch) -> Features:
+        """Each value passes a gate, which the adversary narrows as far as the value names the speaker."""
         syllable = repeat(standardise(batch["syllable_prosody"], batch), batch["phone_syllable"])
         duration = 2 * (jnp.log1p(batch["phone_duration"][..., None]) - 2)
-        prosody = self.from_prosody(jnp.concatenate([syllable, duration], axis=-1))
-        tokens = exact_product(emotion, self.emotion_tokens[...])
-        return encoding + per_clip(tokens, batch["phone_clip"]) + prosody
+        gates = 2 * jax.nn.sigmoid(_GATE_GAIN * self.prosody_gates[...])
+        return self.from_prosody(gates * jnp.concatenate([syllable, duration], axis=-1))
 
     def voice_vectors(self, batch: Batch) -> Float[Array, "rows clips voice"]:
         return exact_product(batch["clip_voice"], self.voices[...])

@@ -27,6 +27,7 @@ _CEPSTRA = 24
 _STRIDE = 4
 # A reference encoder is deaf to what lies this far under the clip's level, where the room is.
 _DEPTH_LOG_POWER = 8.0
+_PROSODY_GAIN = 6.0
 
 
 class ReferenceEncoder(nnx.Module):
@@ -57,18 +58,32 @@ class SpeakerAdversary(nnx.Module):
     """
 
     def __init__(self, width: int, inventory: Inventory, rng: Draws) -> None:
-        self.entry = Dense(width, _WIDTH, rng)
+        self.entry = Dense(2 * width, _WIDTH, rng)
         self.emotions = Dense(len(inventory.emotions), _WIDTH, rng)
         self.head = Dense(_WIDTH, len(inventory.voices), rng, gain=0.1)
         self.kinds = tuple((voice.corpus, voice.languages[:1]) for voice in inventory.voices)
 
     def __call__(
-        self, fused: Features, clip: Owners, emotion: Array, voice: Array
-    ) -> Float[Array, "rows clips v"]:
-        x = jax.nn.relu(self.entry(reverse_gradient(fused)) + per_clip(self.emotions(emotion), clip))
+        self, fused: Features, prosody: Features, clip: Owners, emotion: Array, voice: Array
+    ) -> Float[Array, "rows clips"]:
+        """Each clip's cross-entropy. `prosody` is that part of `fused`, which the text would drown.
+
+        The cross-entropy is the logits' spread less the true speaker's lead. Only a positive lead is
+        reversed: reversing the rest would reward features that name a wrong speaker, and so the right one.
+        """
         kinds = np.array([self.kinds.index(kind) for kind in self.kinds])
         rivals = exact_product(voice, (kinds[:, None] == kinds).astype(np.float32)) > 0
-        return jnp.where(rivals, 4 * self.head(pool(x, clip, voice.shape[1])), -1e4)
+        over_average = voice - rivals / jnp.maximum(rivals.sum(axis=-1, keepdims=True), 1)
+
+        def logits(features: Features) -> Float[Array, "rows clips voices"]:
+            x = jax.nn.relu(self.entry(features) + per_clip(self.emotions(emotion), clip))
+            return 4 * self.head(pool(x, clip, voice.shape[1]))
+
+        features = jnp.concatenate([fused, _PROSODY_GAIN * prosody], axis=-1)
+        own = logits(jax.lax.stop_gradient(features))
+        lead, reversed_lead = ((x * over_average).sum(axis=-1) for x in (own, logits(reverse_gradient(features))))
+        entropy = -(jax.nn.log_softmax(jnp.where(rivals, own, -1e4)) * voice).sum(axis=-1)
+        return entropy + jnp.where(lead > 0, lead - reversed_lead, 0)
 
 
 class Critic(nnx.Module):

@@ -67,7 +67,7 @@ def acoustic_losses(
     # The clip's background is added to the prediction, so the decoder has no reason to learn a room.
     recorded = jnp.logaddexp(decoded.envelope, layers.per_clip(batch["clip_noise"], batch["frame_clip"]))
     terms |= _frame_losses(model, decoded, recorded, batch)
-    terms["speaker"] = _speaker_loss(model, fused, emotion, batch)
+    terms["speaker"] = _speaker_loss(model, encoding, emotion, batch)
     if settings.critic and keys is not None:
         frozen = blueprint.bind(jax.lax.stop_gradient(weights))
         terms["critic"], terms["realism"] = jax.lax.cond(
@@ -175,9 +175,13 @@ def _frame_losses(model: AcousticModel, decoded: Decoded, recorded: Array, batch
     }
 
 
-def _speaker_loss(model: AcousticModel, fused: Array, emotion: Array, batch: Batch) -> Array:
-    logits = model.adversary(fused, batch["phone_clip"], emotion, batch["clip_voice"])
-    return row_mean(_cross_entropy(logits, batch["clip_voice"]), batch["clip_pitch_hz"] > 0)
+def _speaker_loss(model: AcousticModel, encoding: Array, emotion: Array, batch: Batch) -> Array:
+    """The emotion's token is left out of what is heard, so that the adversary cannot wear it down."""
+    prosody_features = model.prosody_features(batch)
+    entropy = model.adversary(
+        encoding + prosody_features, prosody_features, batch["phone_clip"], emotion, batch["clip_voice"]
+    )
+    return row_mean(entropy, batch["clip_pitch_hz"] > 0)
 
 
 def _critic_losses(
