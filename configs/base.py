@@ -20,7 +20,7 @@ def get_config() -> ConfigDict:
             # Training stops at `steps`, or after `minutes` of this run if that is not 0.
             "steps": 200_000,
             "minutes": 0.0,
-            # A checkpoint whose weights the run starts from.
+            # A checkpoint whose weights the run starts from. Its phones, voices and emotions go by name.
             "init_from": "",
             # Compiles the step without optimising it, which suits a run of a few steps on a CPU.
             "quick_compile": False,
@@ -37,9 +37,9 @@ def get_config() -> ConfigDict:
                 "width": 512,
                 "hidden": 1024,
                 "encoder_blocks": 4,
-                "decoder_blocks": 8,
+                "decoder_blocks": 6,
                 "detail_width": 256,
-                "detail_blocks": 3,
+                "detail_blocks": 2,
                 "prosody_width": 256,
                 "prosody_blocks": 4,
                 "voice_width": 128,

@@ -19,7 +19,6 @@ POOLED = {"data.pooled_statistics": True}
 VARIANTS = {
     "full": {},
     "no adversary": {"loss.adversary": 0.0},
-    "adversary times 10": {"loss.adversary": 0.1},
     "no emotion voice": {"model.emotion_voices": False},
     "pooled statistics": POOLED,
 }

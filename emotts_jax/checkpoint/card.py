@@ -7,24 +7,27 @@ from collections.abc import Iterable, Sequence
 from emotts_jax.checkpoint.bundle import Bundle
 from emotts_jax.data.inventory import Voice
 
+_CC_BY = "[CC BY 4.0](http://creativecommons.org/licenses/by/4.0/)"
 # By `Voice.corpus`: the title, the credit and the licence.
 _CORPORA = {
     "aishell3": ("AISHELL-3", "Shi, Bu, Xu, Zhang and Li, 2020", "Apache-2.0 (as others report it)"),
     "cmu_arctic": (
         "CMU ARCTIC",
-        "Kominek and Black; copyright (c) 2003 Carnegie Mellon University",
-        "Free for any use, if its `COPYING` notice is kept and changes are marked",
+        "Kominek and Black; copyright (c) 2003 Carnegie Mellon University, all rights reserved",
+        "[Free for any use](http://www.festvox.org/cmu_arctic/) and with no warranty or liability, if its "
+        "`COPYING` notice and its authors' names are kept and changes are marked",
     ),
     "crema_d": (
         "CREMA-D",
         "Cao, Cooper, Keutmann, Gur, Nenkova and Verma, 2014",
-        "ODbL 1.0, contents DbCL 1.0",
+        "Contains information from CREMA-D, which is available under the "
+        "[ODbL 1.0](http://opendatacommons.org/licenses/odbl/1.0/); contents DbCL 1.0",
     ),
     "kathleen": ("Kathleen", "The Rhasspy project", "CC0"),
-    "librispeech": ("LibriSpeech", "Panayotov, Chen, Povey and Khudanpur, 2015", "CC BY 4.0"),
+    "librispeech": ("LibriSpeech", "Panayotov, Chen, Povey and Khudanpur, 2015", _CC_BY),
     "ljspeech": ("LJ Speech", "Ito and Johnson, 2017", "Public domain"),
 }
-_HELSINKI = "Talman, Suni, Celikkanat, Kakouros, Tiedemann and Vainio, 2019; CC BY 4.0"
+_HELSINKI = f"Talman, Suni, Celikkanat, Kakouros, Tiedemann and Vainio, 2019; {_CC_BY}"
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~]|(?<![^\W_])_|_(?![^\W_])")
 
 _CARD = """\
@@ -49,8 +52,9 @@ emotts voices --checkpoint THIS_FOLDER
 
 {corpora}
 
-The voices are the model's imitation of these recordings, not the recordings themselves. Alignments and ToBI
-labels are model-labelled.{prominence}
+The model holds no recordings. `emotts prepare` resampled and analysed them, and the voices are modified
+imitations, which the corpora's makers do not endorse. Alignments and ToBI labels are
+model-labelled.{prominence}
 
 ## Limits
 

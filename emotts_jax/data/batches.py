@@ -35,7 +35,9 @@ class Sampling:
 
     def __post_init__(self) -> None:
         if not 0 < self.phones_per_frame <= 1:
-            raise InputError(f"batches.phones_per_frame must be over 0 and at most 1, not {self.phones_per_frame}.")
+            raise InputError(
+                f"batches.phones_per_frame must be over 0 and at most 1, not {self.phones_per_frame}."
+            )
         for bucket in self.buckets:
             if (
                 not isinstance(bucket, int)
@@ -60,7 +62,7 @@ class Batches:
         self, data: Dataset, split: str, inventory: Inventory, sampling: Sampling, seed: int
     ) -> None:
         self._data, self._split, self._inventory = data, split, inventory
-        self._sampling, self._seed = sampling, seed
+        self.sampling, self._seed = sampling, seed
         self.entries = data.entries(split)
         self.sizes = [Size(entry.frames, entry.phones, entry.syllables) for entry in self.entries]
         weights = _weights(self.entries, sampling)
@@ -81,7 +83,7 @@ class Batches:
         return int(np.random.default_rng([self._seed, step]).choice(self.buckets, p=self._bucket_shares))
 
     def row_count(self, bucket: int) -> int:
-        return self._sampling.frames // bucket
+        return self.sampling.frames // bucket
 
     def clips(self, step: int, row: int) -> list[int]:
         """The positions in the split of one row's clips."""
@@ -97,7 +99,7 @@ class Batches:
             filled.append([self.example(position, rng) for position in positions])
             seeds.append(rng.integers(2**32))
         like = next((row[0] for row in filled if row), None) or self.example(0)
-        return pack(filled, self._sampling.row(bucket), like) | {"row_seed": np.array(seeds, np.uint32)}
+        return pack(filled, self.sampling.row(bucket), like) | {"row_seed": np.array(seeds, np.uint32)}
 
     def example(self, position: int, rng: np.random.Generator | None = None) -> script.Arrays:
         entry, inventory = self.entries[position], self._inventory
@@ -124,7 +126,7 @@ class Batches:
         return np.random.default_rng([self._seed, step, row + 1])
 
     def _fill(self, bucket: int, rng: np.random.Generator) -> list[int]:
-        room, chosen = self._sampling.row(bucket), []
+        room, chosen = self.sampling.row(bucket), []
         opener = np.searchsorted(self._openers[bucket], rng.random(), "right")
         others = np.searchsorted(self._cumulative, rng.random(_TRIES_PER_CLIP * room.clip), "right")
         for position in np.minimum([opener, *others], len(self.sizes) - 1).tolist():
@@ -134,13 +136,13 @@ class Batches:
         return chosen
 
     def _smallest_bucket(self, position: int) -> int:
-        for bucket in sorted(self._sampling.buckets):
-            if self._sampling.row(bucket).holds(self.sizes[position]):
+        for bucket in sorted(self.sampling.buckets):
+            if self.sampling.row(bucket).holds(self.sizes[position]):
                 return bucket
         entry = self.entries[position]
         raise InputError(
             f"The clip {entry.id} has {entry.frames} frames and {entry.phones} phones and pauses, and fits "
-            f"none of batches.buckets {self._sampling.buckets}. Add a larger one."
+            f"none of batches.buckets {self.sampling.buckets}. Add a larger one."
         )
 
 

@@ -81,7 +81,9 @@ class SpeakerAdversary(nnx.Module):
 
         features = jnp.concatenate([fused, _PROSODY_GAIN * prosody], axis=-1)
         own = logits(jax.lax.stop_gradient(features))
-        lead, reversed_lead = ((x * over_average).sum(axis=-1) for x in (own, logits(reverse_gradient(features))))
+        lead, reversed_lead = (
+            (x * over_average).sum(axis=-1) for x in (own, logits(reverse_gradient(features)))
+        )
         entropy = -(jax.nn.log_softmax(jnp.where(rivals, own, -1e4)) * voice).sum(axis=-1)
         return entropy + jnp.where(lead > 0, lead - reversed_lead, 0)
 

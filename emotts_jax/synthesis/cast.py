@@ -9,12 +9,10 @@ from emotts_jax.data.inventory import Inventory, Voice
 from emotts_jax.data.packing import clip_arrays
 from emotts_jax.data.script import Arrays
 from emotts_jax.plan.plan import NEUTRAL, Delivery, Sentence
-from emotts_jax.plan.ranges import Range
+from emotts_jax.plan.ranges import INTENSITY, TEMPERATURE
 from emotts_jax.synthesis.library import Library
 from emotts_jax.text.intensity import text_intensity
 
-INTENSITY = Range(0, 2)
-TEMPERATURE = Range(0, 2)
 # Training fits weak and doubtful clips too, so its weight of 1 falls this far short of the clear ones.
 _CLEAR_WEIGHT = 1.4
 

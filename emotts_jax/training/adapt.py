@@ -46,7 +46,7 @@ def adapt(
             f"The model already has the voice {clips[0].speaker!r}, and its emotions. Rename a new voice."
         )
     config = _config(original, len({clip.speaker for clip in clips} - set(known.voice_names)), overrides)
-    recipe = Recipe(known.audio, known_voices=known.voices)
+    recipe = Recipe(known.audio, heldout_share=0.0, known_voices=known.voices)
     data, rejections = prepare(
         clips, rejections, epath.Path(out) / "data", recipe, lexicon=lexicon, aligner=original.aligner()
     )

@@ -75,9 +75,10 @@ class Journal:
         self.profiler = board.Profiler(folder, range(first, first + settings.profile_steps if first else 0))
         self._board = board.Board(folder, bundle.step) if settings.tensorboard and hosts.is_leader() else None
         shapes = {name: weight.shape for name, weight in bundle.arrays[task.part].items()}
-        flops = acoustic_flops_per_frame(shapes) if task.part == "acoustic" and not task.trainable else 0.0
+        sampling, whole = task.train.sampling, task.part == "acoustic" and not task.trainable
+        flops = acoustic_flops_per_frame(shapes, sampling.row(sampling.frames)) if whole else 0.0
         self._speedometer = Speedometer(
-            bundle.config["batches"]["frames"], bundle.inventory.audio.frame_ms, flops, settings.peak_tflops
+            sampling.frames, bundle.inventory.audio.frame_ms, flops, settings.peak_tflops
         )
 
     def __enter__(self) -> Self:

@@ -10,7 +10,7 @@ def keep_freed_memory() -> None:
     """By default glibc returns each step's large buffers to the kernel, which zeroes them for the next."""
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt
-        # Each thread keeps its own arena: compiling leaves a shared one so fragmented that steps slow by half.
+        # Threads keep their own arenas: compiling fragments a shared one, which slows every later step.
         mallopt(_M_MMAP_MAX, 0)
         mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
         mallopt(_M_TOP_PAD, 2**26)

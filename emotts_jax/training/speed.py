@@ -21,35 +21,35 @@ _PEAK_TFLOPS = {
     "NVIDIA H200": 989.0,
 }
 _MATRICES = ("/kernel", "/taps", "/back")
-_ROW = Size.of_row(4096)
-_PHONES, _SYLLABLES, _CLIPS = (length / _ROW.frame for length in _ROW[1:])
-# How often a matrix is applied for each frame, by a piece of its name. The first match holds.
-_USES_PER_FRAME = {
-    "critic/": 0.0,
-    "/style/": _CLIPS,
-    "_reference/keys/": _CLIPS,
-    "_reference/": 1 / 4,
-    "adversary/entry/": _PHONES,
-    "adversary/": _CLIPS,
-    "decoder/stack/": 1 / FRAME_MULTIPLE,
-    "decoder/from_inputs/": 1 / FRAME_MULTIPLE,
-    "decoder/unpair/": 1 / FRAME_MULTIPLE,
-    "decoder/detail_from_phones/": _PHONES,
-    "decoder/": 1.0,
-    "prosody/stack/": _SYLLABLES,
-    "prosody/head/": _SYLLABLES,
-    "prosody/from_place/": _SYLLABLES,
-    "": _PHONES,
-}
 
 
-def acoustic_flops_per_frame(shapes: Mapping[str, tuple[int, ...]]) -> float:
+def acoustic_flops_per_frame(shapes: Mapping[str, tuple[int, ...]], row: Size) -> float:
     """A multiply and an add for each use of a matrix's entry, forwards, and twice that backwards.
 
     It leaves out the critic, the optimizer, and products that only copy or pool.
     """
-    return 6 * sum(
-        math.prod(shape) * next(uses for piece, uses in _USES_PER_FRAME.items() if piece in name)
+    pairs = row.frame / FRAME_MULTIPLE
+    # How often a matrix is applied in a row, by a piece of its name. The first match holds.
+    uses = {
+        "critic/": 0,
+        "/style/": row.clip,
+        "_reference/keys/": row.clip,
+        "_reference/": row.frame / 4,
+        "adversary/entry/": 2 * row.phone,
+        "adversary/": 2 * row.clip,
+        "from_prosody/": 2 * row.phone,
+        "decoder/stack/": pairs,
+        "decoder/from_inputs/": pairs,
+        "decoder/unpair/": pairs,
+        "decoder/detail_from_phones/": row.phone,
+        "decoder/": row.frame,
+        "prosody/stack/": row.syllable,
+        "prosody/head/": row.syllable,
+        "prosody/from_place/": row.syllable,
+        "": row.phone,
+    }
+    return (6 / row.frame) * sum(
+        math.prod(shape) * next(count for piece, count in uses.items() if piece in name)
         for name, shape in shapes.items()
         if name.endswith(_MATRICES)
     )

@@ -12,11 +12,13 @@ from emotts_jax.checkpoint.load import load
 from emotts_jax.data import splits
 from emotts_jax.data.batches import Batches, Sampling
 from emotts_jax.data.dataset import Dataset
+from emotts_jax.data.inventory import Inventory
 from emotts_jax.errors import unknown_name
 from emotts_jax.model.weights import Weights
 from emotts_jax.training.losses import LossSettings, acoustic_losses
 from emotts_jax.training.step import LossFunction
 from emotts_jax.training.tobi_fit import fit_tobi
+from emotts_jax.training.warm_start import carried_over
 
 _MOST_TOBI_SENTENCES = 20_000
 
@@ -51,17 +53,24 @@ def first_bundle(config: ConfigDict, data: Dataset) -> Bundle:
     weights = bundle.blueprint(training=True).initialise(config.seed)
     if config.init_from:
         earlier = load(config.init_from)
-        data.inventory.audio.require_same(earlier.inventory.audio, "the data set", "the checkpoint")
-        weights |= earlier.arrays["acoustic"]
+        weights = carried_over(earlier, bundle, weights)
         if earlier.stage():
             settings["vocoder"], arrays["vocoder"] = earlier.settings["vocoder"], earlier.arrays["vocoder"]
     return dataclasses.replace(bundle, settings=settings, arrays=arrays | {"acoustic": weights})
 
 
 def acoustic_task(config: ConfigDict, data: Dataset, bundle: Bundle) -> Task:
-    def batches(split: str) -> Batches:
-        return Batches(data, split, bundle.inventory, Sampling(**config.batches), config.seed)
-
     losses = functools.partial(acoustic_losses, bundle.blueprint(training=True), LossSettings(**config.loss))
+    return Task(bundle, "acoustic", losses, *batches_of(config, data, bundle.inventory))
+
+
+def batches_of(
+    config: ConfigDict, data: Dataset, inventory: Inventory, kind: type[Batches] = Batches
+) -> tuple[Batches, Batches | None]:
+    """Of the training split, and of the held-out sentences if there are any."""
+
+    def batches(split: str) -> Batches:
+        return kind(data, split, inventory, Sampling(**config.batches), config.seed)
+
     heldout = batches(splits.HELDOUT_SENTENCES) if data.entries(splits.HELDOUT_SENTENCES) else None
-    return Task(bundle, "acoustic", losses, batches(splits.TRAIN), heldout)
+    return batches(splits.TRAIN), heldout

@@ -10,13 +10,13 @@ from ml_collections import ConfigDict
 
 from emotts_jax.checkpoint.bundle import Bundle
 from emotts_jax.checkpoint.load import load
-from emotts_jax.data import dataset, script, splits
-from emotts_jax.data.batches import Batches, Sampling
+from emotts_jax.data import dataset, script
+from emotts_jax.data.batches import Batches
 from emotts_jax.data.dataset import Dataset
 from emotts_jax.errors import InputError
 from emotts_jax.model.weights import Blueprint
 from emotts_jax.training import hosts
-from emotts_jax.training.task import Task, plain
+from emotts_jax.training.task import Task, batches_of, plain
 from emotts_jax.training.vocoder_losses import Contest, VocoderLossSettings, vocoder_losses
 from emotts_jax.vocoder.discriminators import DiscriminatorSizes
 from emotts_jax.vocoder.stage import StageSizes
@@ -80,13 +80,9 @@ def with_stage(config: ConfigDict, model: Bundle) -> Bundle:
 def vocoder_task(
     config: ConfigDict, data: Dataset, bundle: Bundle, kind: type[Batches] = WaveformBatches
 ) -> Task:
-    def batches(split: str) -> Batches:
-        return kind(data, split, data.inventory, Sampling(**config.batches), config.seed)
-
     settings = VocoderLossSettings(**config.vocoder.loss)
     losses = functools.partial(vocoder_losses, _blueprint(config, bundle), settings)
-    heldout = batches(splits.HELDOUT_SENTENCES) if data.entries(splits.HELDOUT_SENTENCES) else None
-    return Task(bundle, PART, losses, batches(splits.TRAIN), heldout)
+    return Task(bundle, PART, losses, *batches_of(config, data, data.inventory, kind))
 
 
 def outline_task(config: ConfigDict, outline: Dataset) -> Task:

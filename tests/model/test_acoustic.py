@@ -1,15 +1,19 @@
 import dataclasses
+import functools
 
 import jax
 import numpy as np
+import optax
 import pytest
 
 from emotts_jax.data.batches import Batches, Sampling
 from emotts_jax.data.dataset import Dataset
 from emotts_jax.files.config import load_config, shipped_configs
-from emotts_jax.model import listeners, precision
+from emotts_jax.model import layers, listeners, precision
 from emotts_jax.model.architecture import Architecture
 from emotts_jax.training.losses import LossSettings, acoustic_losses
+
+QUICK = {"xla_backend_optimization_level": 0}
 
 
 @pytest.fixture(scope="module")
@@ -18,16 +22,15 @@ def batch(tiny_data, tiny_bundle):
     return Batches(Dataset(tiny_data), "train", tiny_bundle.inventory, sampling, 0).rows(0, [0])
 
 
+def sum_of_terms(bundle, batch, terms, weights):
+    settings = LossSettings(mel=1.0, adversary=1.0, adversary_ramp_steps=0, critic=1.0, critic_from=0)
+    losses = acoustic_losses(bundle.blueprint(training=True), settings, weights, batch, 0, True)
+    return sum(losses[term].sum() for term in terms)
+
+
 def gradient(bundle, batch, *terms):
-    """Of the sum of these terms of the real loss."""
-
-    def loss(weights):
-        settings = LossSettings(mel=1.0, adversary=1.0, adversary_ramp_steps=0, critic=1.0, critic_from=0)
-        losses = acoustic_losses(bundle.blueprint(training=True), settings, weights, batch, 0, True)
-        return sum(losses[term].sum() for term in terms)
-
-    quick = {"xla_backend_optimization_level": 0}
-    return jax.jit(jax.grad(loss), compiler_options=quick)(bundle.arrays["acoustic"])
+    loss = functools.partial(sum_of_terms, bundle, batch, terms)
+    return jax.jit(jax.grad(loss), compiler_options=QUICK)(bundle.arrays["acoustic"])
 
 
 def reached(grads):
@@ -42,10 +45,22 @@ def test_the_adversarys_gradient_is_reversed_below_it_and_only_there(tiny_bundle
     reversed_ = gradient(tiny_bundle, batch, "speaker")
     monkeypatch.setattr(listeners, "reverse_gradient", lambda x: x)
     plain = gradient(tiny_bundle, batch, "speaker")
-    assert reached(plain) == {"adversary", "encoder", "emotion_tokens", "from_prosody"}
+    assert reached(plain) == {"adversary", "encoder", "from_prosody", "prosody_gates"}
     for name in plain:
         sign = 1 if name.startswith("adversary") else -1
         np.testing.assert_allclose(reversed_[name], sign * plain[name], atol=1e-6)
+
+
+def test_a_step_helps_the_adversary_by_its_own_weights_and_hinders_it_by_the_others(tiny_bundle, batch):
+    grads, weights = gradient(tiny_bundle, batch, "speaker"), tiny_bundle.arrays["acoustic"]
+    loss = jax.jit(functools.partial(sum_of_terms, tiny_bundle, batch, ["speaker"]), compiler_options=QUICK)
+
+    def after_step(own):
+        moving = {name: grad for name, grad in grads.items() if name.startswith("adversary") == own}
+        rate = 0.01 / optax.tree.norm(moving)
+        return loss(weights | {name: weights[name] - rate * grad for name, grad in moving.items()})
+
+    assert after_step(own=True) < loss(weights) < after_step(own=False)
 
 
 def test_the_critic_and_the_decoder_each_learn_only_from_their_own_loss(tiny_bundle, batch):
@@ -66,12 +81,22 @@ def test_the_voice_enters_only_the_decoder(tiny_bundle, batch):
     assert not np.allclose(own[1], other[1])
 
 
-def test_half_precision_products_and_their_gradients_are_near_the_exact_ones():
-    x, kernel = np.random.default_rng(0).standard_normal((2, 32, 32), np.float32)
+def test_normalising_has_the_gradient_that_jax_derives():
+    x, grad = np.random.default_rng(0).standard_normal((2, 2, 5, 8), np.float32)
+    ours, derived = (jax.vjp(each, x)[1](grad)[0] for each in (layers.normalise, layers.normalise.fun))
+    np.testing.assert_allclose(ours, derived, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("rows", "inputs", "outputs"), [(32, 32, 32), (220, 97, 12), (352, 192, 288), (7, 64, 1)]
+)
+def test_half_precision_products_and_their_gradients_are_near_the_exact_ones(rows, inputs, outputs):
+    rng = np.random.default_rng(0)
+    x, kernel = (rng.standard_normal(shape, np.float32) for shape in ((rows, inputs), (inputs, outputs)))
 
     def grads(choice):
         with precision.products_in(choice):
-            return jax.grad(lambda *a: (precision.product(*a) ** 2).sum(), (0, 1))(x, kernel)
+            return jax.jit(jax.grad(lambda *a: (precision.product(*a) ** 2).sum(), (0, 1)))(x, kernel)
 
     for half, exact in zip(grads("bfloat16"), grads("float32"), strict=True):
         assert 0 < np.linalg.norm(half - exact) < 0.01 * np.linalg.norm(exact)

@@ -7,6 +7,7 @@ import pytest
 
 from emotts_jax.files.config import load_config
 from emotts_jax.training.optimizer import OptimizerSettings, make_optimizer
+from emotts_jax.training.placement import Placement
 
 
 @pytest.mark.parametrize(("precision", "tolerance"), [("float32", 0.02), ("bfloat16", 0.04)])
@@ -35,6 +36,6 @@ def test_updates_agree_with_optaxs_muon(precision, tolerance):
             updates, state = update(grad, state, weights)
         return updates
 
-    ours, expected = last_update(make_optimizer(settings)), last_update(theirs)
+    ours, expected = last_update(make_optimizer(settings, Placement())), last_update(theirs)
     for name in shapes:
         assert np.linalg.norm(ours[name] - expected[name]) < tolerance * np.linalg.norm(expected[name])

@@ -73,7 +73,8 @@ def test_the_flop_formula_counts_the_model_s_products(tiny_data, monkeypatch):
     weights = {name: jax.ShapeDtypeStruct(shape, np.float32) for name, shape in shapes.items()}
     with precision.products_in("bfloat16"):
         jax.eval_shape(lambda w, batch: task.losses(w, batch, 0, True), weights, task.train.rows(0, [0]))
-    assert acoustic_flops_per_frame(shapes) == pytest.approx(3 * sum(counted) / 4096, rel=0.005)
+    flops = acoustic_flops_per_frame(shapes, task.train.sampling.row(4096))
+    assert flops == pytest.approx(3 * sum(counted) / 4096, rel=0.005)
 
 
 @pytest.mark.parametrize(("kind", "peak"), [("TPU v5 lite", 197), ("TPU v5p", 459), ("cpu", 0)])
