@@ -32,13 +32,11 @@ def products_in(precision: str) -> Iterator[None]:
 def product(
     x: Float[Array, "... inputs"], kernel: Float[Array, "inputs outputs"]
 ) -> Float[Array, "... outputs"]:
-    flat = x.reshape(-1, x.shape[-1])
-    result = _half_product(flat, kernel) if _half.get() else exact_product(flat, kernel)
-    return result.reshape(*x.shape[:-1], -1)
+    return _product(_half.get(), x.reshape(-1, x.shape[-1]), kernel).reshape(*x.shape[:-1], -1)
 
 
 def gram(x: Float[Array, "rows columns"]) -> Float[Array, "rows rows"]:
-    return product(x, _transposed(x) if _half.get() else x.T)
+    return product(x, _transposed(_half.get(), x))
 
 
 def exact_product(left: Array | np.ndarray, right: Array | np.ndarray) -> Array:
@@ -52,21 +50,25 @@ def _has_bfloat16() -> bool:
     return bool(np._core._multiarray_umath.__cpu_features__.get("AVX512BF16"))  # type: ignore[attr-defined]
 
 
-def _dot(left: Array, right: Array) -> Array:
+def _dot(half: bool, left: Array, right: Array) -> Array:
+    if not half:
+        return exact_product(left, right)
     return jnp.dot(left.astype(jnp.bfloat16), right.astype(jnp.bfloat16), preferred_element_type=jnp.float32)
 
 
-def _transposed(x: Array) -> Array:
+def _transposed(half: bool, x: Array) -> Array:
     """XLA would fold a plain transpose into the product, which a CPU then does at half the speed."""
     if jax.default_backend() != "cpu":
         return x.T
-    blocks = x.astype(jnp.bfloat16).reshape(-1, math.gcd(len(x), _BLOCK_ROWS), x.shape[1])
+    blocks = (x.astype(jnp.bfloat16) if half else x).reshape(-1, math.gcd(len(x), _BLOCK_ROWS), x.shape[1])
     return blocks.transpose(2, 0, 1).reshape(x.shape[::-1])
 
 
-# Left to itself, JAX would round the gradients to bfloat16, which is both coarser and slower on a CPU.
-_half_product = jax.custom_vjp(_dot)
-_half_product.defvjp(
-    lambda x, kernel: (_dot(x, kernel), (x, kernel)),
-    lambda saved, grad: (_dot(grad, _transposed(saved[1])), _dot(_transposed(saved[0]), grad)),
-)
+def _product_backward(half: bool, operands: tuple[Array, Array], grad: Array) -> tuple[Array, Array]:
+    """Left to itself, JAX would round the gradients to bfloat16, which is coarser and slower on a CPU."""
+    x, kernel = (_transposed(half, operand) for operand in operands)
+    return _dot(half, grad, kernel), _dot(half, x, grad)
+
+
+_product = jax.custom_vjp(_dot, nondiff_argnums=(0,))
+_product.defvjp(lambda half, *operands: (_dot(half, *operands), operands), _product_backward)
