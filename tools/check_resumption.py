@@ -1,7 +1,7 @@
 """Breaks a run in the ways that a cloud does, and checks that it ends where an unbroken run does.
 
 python tools/check_resumption.py --data DATA [--kills 20]   # SIGKILL at random moments: bit for bit
-python tools/check_resumption.py --data DATA --hosts        # one of two hosts dies, and one goes on alone
+python tools/check_resumption.py --data DATA --hosts        # one of two hosts dies; one or four go on
 """
 
 import argparse
@@ -10,6 +10,7 @@ import json
 import os
 import random
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -55,17 +56,21 @@ def check_kills(command: Sequence[str], folder: Path, kills: int, seed: int = 0)
 
 
 def check_hosts(command: Sequence[str], folder: Path) -> bool:
-    """Whether a run that two hosts began and one finished matches an unbroken run, within rounding."""
+    """Whether a run that two hosts began, and one or four finished, matches an unbroken run, within rounding."""
     # In bfloat16 a sum taken in another order can round the other way, and hide a real difference.
     command = [*command, "--config.optimizer.precision=float32", *_SETTINGS]
     broken, unbroken = folder / "broken", folder / "unbroken"
     print(f"One of two hosts died, and the other ended {lose_a_host(command, broken):.0f} s later.")
     command.append(f"--steps={load(broken).step + 3}")
     finish(command, unbroken, processes=1, devices=4)
-    finish(command, broken, processes=1, devices=1)
-    loss, weight = differences(broken, unbroken)
-    print(f"Resumed on one: losses within {loss:.0e} of their size, weights within {weight:.0e}.")
-    return loss < _MOST_LOSS_SHARE and weight < _MOST_WEIGHT
+    matches = []
+    for hosts in (1, 4):
+        resumed = shutil.copytree(broken, folder / f"resumed_on_{hosts}")
+        finish(command, resumed, processes=hosts, devices=1)
+        loss, weight = differences(resumed, unbroken)
+        print(f"Resumed on {hosts}: losses within {loss:.0e} of their size, weights within {weight:.0e}.")
+        matches.append(loss < _MOST_LOSS_SHARE and weight < _MOST_WEIGHT)
+    return all(matches)
 
 
 def lose_a_host(command: Sequence[str], workdir: Path) -> float:
