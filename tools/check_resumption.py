@@ -56,7 +56,7 @@ def check_kills(command: Sequence[str], folder: Path, kills: int, seed: int = 0)
 
 
 def check_hosts(command: Sequence[str], folder: Path) -> bool:
-    """Whether a run that two hosts began, and one or four finished, matches an unbroken run, within rounding."""
+    """Whether a run begun on two hosts and ended on one or four matches an unbroken one within rounding."""
     # In bfloat16 a sum taken in another order can round the other way, and hide a real difference.
     command = [*command, "--config.optimizer.precision=float32", *_SETTINGS]
     broken, unbroken = folder / "broken", folder / "unbroken"

@@ -15,7 +15,8 @@ class Recorded:
     """How much of one emotion a voice recorded, and how strongly: 1 is clearly heard.
 
     `pitch_range` is how far the pitch moves within a sentence, as a multiple of the voice's neutral speech,
-    and `shift_semitones` how far above that speech it lies.
+    and `shift_semitones` how far above that speech it lies. `colour` is how the mean envelope differs from
+    that speech's, as cepstra from the second on; it is empty where there is no difference to measure.
     """
 
     clips: int
@@ -23,6 +24,7 @@ class Recorded:
     strength: float
     pitch_range: float = 1.0
     shift_semitones: float = 0.0
+    colour: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,10 @@ class Voice:
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Voice":
-        emotions = {name: Recorded(**recorded) for name, recorded in data["emotions"].items()}
+        emotions = {
+            name: Recorded(**{**recorded, "colour": tuple(recorded["colour"])})
+            for name, recorded in data["emotions"].items()
+        }
         tuples = {"envelope": tuple(data["envelope"]), "languages": tuple(data["languages"])}
         return cls(**{**data, **tuples, "emotions": emotions})
 

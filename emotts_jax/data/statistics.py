@@ -8,6 +8,7 @@ import numpy as np
 from jaxtyping import Float
 
 from emotts_jax.audio.analysis import Analysis
+from emotts_jax.audio.bands import cosine_basis
 from emotts_jax.audio.frames import DB_PER_LOG_POWER, SEMITONES_PER_LOG_HZ
 from emotts_jax.audio.settings import AudioSettings
 from emotts_jax.corpus.clip import Clip
@@ -17,6 +18,8 @@ from emotts_jax.plan.plan import NEUTRAL
 # Semitones and decibels that count as one step away from neutral speech.
 _STEP = np.array([3.0, 5.0])
 _OCTAVE = 12.0
+# Enough for the tilt and the broad humps of a spectrum, and too few for a voice's own formants.
+_COLOUR_CEPSTRA = 12
 
 
 class Summary(NamedTuple):
@@ -73,9 +76,7 @@ def measure_voices(clips: Iterable[Summarised], *, pooled: bool = False) -> dict
         voice = voice_of(name, [summary for _, summary in basis], shift)
         neutral = np.array([np.log(voice.pitch_hz) * SEMITONES_PER_LOG_HZ, voice.level_db])
         emotions = {
-            emotion: _recorded(
-                group, neutral, shifts.get(emotion), _pitch_range(by_emotion.get(NEUTRAL, group))
-            )
+            emotion: _recorded(group, by_emotion.get(NEUTRAL, group), neutral, shifts.get(emotion))
             for emotion, group in by_emotion.items()
             if emotion is not None
         }
@@ -99,7 +100,7 @@ def _emotion_shifts(speakers: Iterable[dict[str | None, list[Summarised]]]) -> d
 
 
 def _recorded(
-    group: list[Summarised], neutral: np.ndarray, usual_shift: np.ndarray | None, neutral_range: float
+    group: list[Summarised], calm: list[Summarised], neutral: np.ndarray, usual_shift: np.ndarray | None
 ) -> Recorded:
     """Strength is the mean of the clips' labels, or else their distance from neutral beside the usual one."""
     summaries = [summary for _, summary in group]
@@ -112,11 +113,16 @@ def _recorded(
         strength = min(float(distance / np.linalg.norm(usual_shift / _STEP)), 2.0)
     else:
         strength = 1.0
-    seconds, pitch_range = sum(s.seconds for s in summaries), _pitch_range(group) / neutral_range
-    return Recorded(len(group), *(round(float(x), 3) for x in (seconds, strength, pitch_range, shift[0])))
+    (log_range, cepstra), (calm_log_range, calm_cepstra) = _manner(group), _manner(calm)
+    figures = sum(s.seconds for s in summaries), strength, np.exp(log_range - calm_log_range), shift[0]
+    colour = () if group is calm else tuple((cepstra - calm_cepstra).round(2).tolist())
+    seconds, strength, pitch_range, semitones = (round(float(x), 3) for x in figures)
+    return Recorded(len(group), seconds, strength, pitch_range, semitones, colour)
 
 
-def _pitch_range(group: list[Summarised]) -> float:
-    """The geometric mean, in which the clips whose emotion is clearly heard count most."""
+def _manner(group: list[Summarised]) -> tuple[float, Float[np.ndarray, " cepstra"]]:
+    """The log of the pitch's range, and the envelope's shape. Clips that are clearly heard count most."""
     weights = [(1.0 if clip.intensity is None else clip.intensity) ** 2 + 1e-6 for clip, _ in group]
-    return float(np.exp(np.average([np.log(s.range_semitones + 0.1) for _, s in group], weights=weights)))
+    envelope = np.average([s.envelope for _, s in group], weights=weights, axis=0)
+    log_range = np.average([np.log(s.range_semitones + 0.1) for _, s in group], weights=weights)
+    return float(log_range), envelope @ cosine_basis(len(envelope))[:, 1:_COLOUR_CEPSTRA]

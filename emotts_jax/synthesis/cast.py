@@ -15,6 +15,8 @@ from emotts_jax.text.intensity import text_intensity
 
 # Training fits weak and doubtful clips too, so its weight of 1 falls this far short of the clear ones.
 _CLEAR_WEIGHT = 1.4
+# The decoder gives a voice only part of the colour of an emotion that it never recorded. This much is added.
+_COLOUR_SHARE = 0.8
 
 
 class Cast:
@@ -70,15 +72,19 @@ class Cast:
     def arrays(self, sentence: Sentence, for_decoder: bool = False) -> Arrays:
         """For a settled sentence. The weights sum to 1, so neutral's may be negative."""
         delivery, language = sentence.delivery, sentence.words[0].language
-        weights = np.zeros(len(self._inventory.emotions))
+        voice, weights = self.voice(delivery.voice), np.zeros(len(self._inventory.emotions))
+        envelope = np.array(voice.envelope)
         emotion_voices = np.full(len(weights), -1)
         for emotion, weight in delivery.emotion.items():
             at = self._inventory.emotion_index(emotion)
             gain = self.library.token_gain(emotion, language) if for_decoder else 1.0
             weights[at] = weight * delivery.intensity * _CLEAR_WEIGHT * gain
             emotion_voices[at] = self.library.index(emotion, delivery.emotion_voices[emotion])
+            if emotion not in voice.emotions:
+                envelope += weight * delivery.intensity * _COLOUR_SHARE * self.library.colours[emotion]
         weights[0] = 1 - weights.sum()
-        arrays = clip_arrays(self._inventory, self.voice(delivery.voice), weights, emotion_voices)
+        arrays = clip_arrays(self._inventory, voice, weights, emotion_voices)
+        arrays["clip_envelope"][0] = envelope
         if delivery.voice in self._guests:
             arrays["clip_voice"] = self._guests[delivery.voice][1][None]
         return arrays

@@ -2,6 +2,10 @@
 
 import statistics
 
+import numpy as np
+from jaxtyping import Float
+
+from emotts_jax.audio.bands import cosine_basis
 from emotts_jax.data.inventory import Inventory, Voice
 from emotts_jax.errors import InputError
 from emotts_jax.plan.plan import NEUTRAL
@@ -11,16 +15,18 @@ AVERAGE = "average"
 _CHOICES = 5
 # One voice has few clips of an emotion, so only this share of its difference from the average is trusted.
 OWN_SHARE = 0.5
-_MOST_EXTRA_TOKEN = 0.85
+_MOST_EXTRA_TOKEN = 0.65
 _TELLING_SEMITONES = 7.0
 
 
 class Library:
-    """`voices[emotion]` has names and strengths, the strongest first."""
+    """`voices[emotion]` has names and strengths, the strongest first.
+
+    `colours[emotion]` is how it changes their mean envelope.
+    """
 
     def __init__(self, inventory: Inventory) -> None:
         self._inventory = inventory
-        self._added = {voice.name for voice in inventory.voices if voice.added}
         self.voices = {
             emotion: sorted(
                 ((v.name, v.emotions[emotion].strength) for v in inventory.voices if emotion in v.emotions),
@@ -29,14 +35,12 @@ class Library:
             for emotion in inventory.emotions
             if emotion != NEUTRAL
         }
+        self._clearest = {emotion: self._lenders(emotion)[:_CHOICES][::-1] for emotion in self.voices}
+        self.colours = {emotion: self._colour(emotion) for emotion in self.voices}
 
     def choices(self, emotion: str) -> list[str]:
-        """The voices that the text chooses among, from the mildest.
-
-        A voice that was added later is left out where it can be, so that adding it changes no other's speech.
-        """
-        names = [name for name, _ in self.voices[emotion]]
-        return ([name for name in names if name not in self._added] or names)[:_CHOICES][::-1]
+        """The voices that the text chooses among, from the mildest."""
+        return [voice.name for voice in self._clearest[emotion]]
 
     def choose(self, emotion: str, text_intensity: float) -> str:
         choices = self.choices(emotion)
@@ -44,7 +48,7 @@ class Library:
 
     def pitch_range(self, emotion: str, name: str) -> float:
         """How much wider than neutral the pitch moves."""
-        usual = statistics.geometric_mean(v.emotions[emotion].pitch_range for v in self._clearest(emotion))
+        usual = statistics.geometric_mean(v.emotions[emotion].pitch_range for v in self._clearest[emotion])
         index = self.index(emotion, name)
         own = usual if index < 0 else self._inventory.voices[index].emotions[emotion].pitch_range
         return usual * (own / usual) ** OWN_SHARE
@@ -54,7 +58,7 @@ class Library:
 
         Not in a language that it was never recorded in, where a strong token garbles the phones.
         """
-        clearest = self._clearest(emotion)
+        clearest = self._clearest[emotion]
         if not any(language in voice.languages for voice in clearest):
             return 1.0
         shift = abs(statistics.fmean(voice.emotions[emotion].shift_semitones for voice in clearest))
@@ -70,5 +74,15 @@ class Library:
             raise InputError(f"{name!r} recorded no {emotion} speech. Try {clearest} or {AVERAGE}.")
         return index
 
-    def _clearest(self, emotion: str) -> list[Voice]:
-        return [self._inventory.voices[self._inventory.voice_index(name)] for name in self.choices(emotion)]
+    def _lenders(self, emotion: str) -> list[Voice]:
+        """A voice that was added later is left out where it can be, so that adding it changes no other."""
+        voices = [
+            self._inventory.voices[self._inventory.voice_index(name)] for name, _ in self.voices[emotion]
+        ]
+        return [voice for voice in voices if not voice.added] or voices
+
+    def _colour(self, emotion: str) -> Float[np.ndarray, " envelope_bands"]:
+        basis = cosine_basis(self._inventory.audio.envelope_bands)
+        colours = [colour for voice in self._lenders(emotion) if (colour := voice.emotions[emotion].colour)]
+        cepstra = np.mean(colours, axis=0) if colours else np.zeros(0)
+        return basis[:, 1 : 1 + len(cepstra)] @ cepstra

@@ -27,6 +27,8 @@ _LIVELINESS = 1.15
 _MOST_STRETCH = 2.5
 # An actor's pitch may rise by more than this, but a voice that follows stops sounding like itself.
 _MOST_SHIFT_SEMITONES = 4.0
+# The clearest actors are far louder than most, and a shout at their level would meet the limiter.
+_LOUDNESS_SHARE = 0.7
 # Sampled deviations are smoothed over about this many contour points, as real ones are.
 _PITCH_MEMORY_POINTS = 5
 
@@ -41,6 +43,8 @@ def write_prediction(
         each[spoken, script.CONTOUR] for each in (standard, outputs["syllable_neutral_mean"])
     )
     standard[spoken, script.CONTOUR] = _shaped_pitch(contours, neutral, pitch_range, delivery.intensity)
+    louder = (standard - outputs["syllable_neutral_mean"])[spoken, script.ENERGY].mean()
+    standard[spoken, script.ENERGY] -= (1 - _LOUDNESS_SHARE) * louder
     if delivery.temperature:
         standard += delivery.temperature * np.exp(outputs["syllable_log_scale"]) * _noise(sentence, spoken)
     values = unstandardise(standard, spoken)

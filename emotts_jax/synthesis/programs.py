@@ -20,7 +20,7 @@ from emotts_jax.vocoder.stage import Stage, vocode
 # Every voice's neutral speech plays at this level, which leaves room for a shout.
 NEUTRAL_LEVEL_DB = -26.0
 # Training averages, which blunts formants: the cepstra that hold them are scaled back up by this much.
-_FORMANT_CONTRAST = 1.25
+_FORMANT_CONTRAST = 1.35
 _SMOOTH_CEPSTRA = 3
 _FUNDAMENTAL_MARGIN = 0.3
 

@@ -10,6 +10,7 @@ from etils import epath
 from hypothesis import given
 from hypothesis import strategies as st
 
+from emotts_jax.audio.bands import cosine_basis
 from emotts_jax.cli.main import main
 from emotts_jax.corpus.clip import Clip
 from emotts_jax.corpus.read import read_corpora
@@ -74,6 +75,14 @@ def test_a_speaker_without_neutral_speech_is_moved_by_the_others_shift():
     assert (voices["b"].pitch_hz, voices["b"].level_db) == (256, -22)
     assert voices["a"].emotions["angry"].pitch_range == 2
     assert measure_voices(clips, pooled=True)["a"].level_db == -24
+
+
+def test_a_colour_is_the_change_in_the_envelopes_shape_from_neutral():
+    tilt = cosine_basis(80)[:, 1]
+    takes = [("a", "neutral", 3 * tilt), ("a", "angry", 5 * tilt + 7), ("b", "angry", tilt)]
+    voices = measure_voices((clip(*who), Summary(np.zeros(2), shape, 1.0, 2.0)) for *who, shape in takes)
+    assert voices["a"].emotions["angry"].colour == pytest.approx([2] + [0] * 10)
+    assert voices["a"].emotions["neutral"].colour == voices["b"].emotions["angry"].colour == ()
 
 
 def test_strength_comes_from_the_sound_where_there_are_no_labels():

@@ -121,8 +121,8 @@ def test_a_line_reading_is_borrowed_from_a_clip(tts, tmp_path):
     ]
     assert np.median(np.abs(np.subtract(*starts))) < 0.04
     first, second = (semitones(each.audio)[:200] for each in (source, borrowed))
-    both = ~np.isnan(first + second)
-    assert np.corrcoef(first[both], second[both])[0, 1] > 0.8
+    apart = second - first
+    assert np.nanmedian(np.abs(apart - np.nanmedian(apart))) < 0.7 < np.nanstd(first) / 3
     with pytest.raises(InputError, match="transcript"):
         tts.speak("Something else entirely was spoken here.", prosody_from=tmp_path / "clip.wav")
 

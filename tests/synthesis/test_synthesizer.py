@@ -95,6 +95,18 @@ def test_stronger_words_choose_a_stronger_emotion_voice(tts):
     assert mild < strong
 
 
+def test_only_a_voice_that_never_recorded_an_emotion_is_given_its_colour(tts):
+    def added(voice, emotion):
+        sentence = tts.plan("Go.", voice=voice, emotion=emotion).sentences[0]
+        return tts.cast.arrays(sentence)["clip_envelope"][0] - np.float32(tts.cast.voice(voice).envelope)
+
+    assert (
+        not added("slt", "neutral").any() and not added(tts.cast.library.choices("angry")[0], "angry").any()
+    )
+    # A raised voice has less of its power in its lowest harmonics, and a sad one more.
+    assert added("slt", "angry")[:8].mean() < 0 < added("slt", "sad")[:8].mean()
+
+
 def test_the_default_voice_speaks_the_language(tts):
     assert [tts.plan(text).sentences[0].delivery.voice for text in ("Hello.", "你好。")] == ["slt", "ssb0139"]
 
