@@ -8,9 +8,10 @@ import numpy as np
 from emotts_jax.data.inventory import Inventory, Voice
 from emotts_jax.data.packing import clip_arrays
 from emotts_jax.data.script import Arrays
-from emotts_jax.plan.plan import NEUTRAL, Delivery, Sentence
+from emotts_jax.plan.plan import NEUTRAL, Sentence
 from emotts_jax.plan.ranges import INTENSITY, TEMPERATURE
 from emotts_jax.synthesis.library import Library
+from emotts_jax.synthesis.prediction import Melody
 from emotts_jax.text.intensity import text_intensity
 
 # Training fits weak and doubtful clips too, so its weight of 1 falls this far short of the clear ones.
@@ -61,13 +62,15 @@ class Cast:
         voice = self.voice(delivery.voice or self.default_voice(sentence.words[0].language))
         sentence.delivery = dataclasses.replace(delivery, voice=voice.name, emotion_voices=emotion_voices)
 
-    def pitch_range(self, delivery: Delivery) -> float:
-        """The multiple of its neutral range over which a settled delivery's pitch moves."""
-        return math.prod(
+    def melody(self, sentence: Sentence) -> Melody:
+        """For a settled sentence."""
+        delivery, language = sentence.delivery, sentence.words[0].language
+        pitch_range = math.prod(
             self.library.pitch_range(emotion, delivery.emotion_voices[emotion])
             ** (weight * delivery.intensity)
             for emotion, weight in delivery.emotion.items()
         )
+        return Melody(pitch_range, any(self.library.is_foreign(each, language) for each in delivery.emotion))
 
     def arrays(self, sentence: Sentence, for_decoder: bool = False) -> Arrays:
         """For a settled sentence. The weights sum to 1, so neutral's may be negative."""

@@ -17,6 +17,7 @@ _CHOICES = 5
 OWN_SHARE = 0.5
 _MOST_EXTRA_TOKEN = 0.65
 _TELLING_SEMITONES = 7.0
+_FOREIGN_TOKEN = 0.4
 
 
 class Library:
@@ -36,6 +37,10 @@ class Library:
             if emotion != NEUTRAL
         }
         self._clearest = {emotion: self._lenders(emotion)[:_CHOICES][::-1] for emotion in self.voices}
+        self._languages = {
+            emotion: {language for voice in self._lenders(emotion) for language in voice.languages}
+            for emotion in self.voices
+        }
         self.colours = {emotion: self._colour(emotion) for emotion in self.voices}
 
     def choices(self, emotion: str) -> list[str]:
@@ -56,13 +61,15 @@ class Library:
     def token_gain(self, emotion: str, language: str) -> float:
         """An emotion that hardly moves the pitch is heard in voice quality, so its token counts more.
 
-        Not in a language that it was never recorded in, where a strong token garbles the phones.
+        It counts less in a language that it was never recorded in, where it garbles the phones.
         """
-        clearest = self._clearest[emotion]
-        if not any(language in voice.languages for voice in clearest):
-            return 1.0
-        shift = abs(statistics.fmean(voice.emotions[emotion].shift_semitones for voice in clearest))
-        return 1 + _MOST_EXTRA_TOKEN * max(1 - shift / _TELLING_SEMITONES, 0)
+        if self.is_foreign(emotion, language):
+            return _FOREIGN_TOKEN
+        shift = statistics.fmean(voice.emotions[emotion].shift_semitones for voice in self._clearest[emotion])
+        return 1 + _MOST_EXTRA_TOKEN * max(1 - abs(shift) / _TELLING_SEMITONES, 0)
+
+    def is_foreign(self, emotion: str, language: str) -> bool:
+        return language not in self._languages[emotion]
 
     def index(self, emotion: str, name: str) -> int:
         """The model's index of an emotion voice, or -1 for the average."""

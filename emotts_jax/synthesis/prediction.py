@@ -2,6 +2,7 @@
 
 import math
 import zlib
+from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Float
@@ -33,8 +34,16 @@ _LOUDNESS_SHARE = 0.7
 _PITCH_MEMORY_POINTS = 5
 
 
+class Melody(NamedTuple):
+    """`pitch_range` is a multiple of the neutral one. Another language's emotion would bend a tone out of
+    shape, so with `keeps_shape` the contour is only moved and stretched."""
+
+    pitch_range: float
+    keeps_shape: bool
+
+
 def write_prediction(
-    sentence: Sentence, text: Arrays, outputs: Arrays, pitch_range: float, frame_ms: float
+    sentence: Sentence, text: Arrays, outputs: Arrays, melody: Melody, frame_ms: float
 ) -> None:
     """Fills in every value that is not fixed, with the delivery's controls applied."""
     delivery, spoken = sentence.delivery, script.spoken_syllables(text)
@@ -42,7 +51,7 @@ def write_prediction(
     contours, neutral = (
         each[spoken, script.CONTOUR] for each in (standard, outputs["syllable_neutral_mean"])
     )
-    standard[spoken, script.CONTOUR] = _shaped_pitch(contours, neutral, pitch_range, delivery.intensity)
+    standard[spoken, script.CONTOUR] = _shaped_pitch(contours, neutral, melody, delivery.intensity)
     louder = (standard - outputs["syllable_neutral_mean"])[spoken, script.ENERGY].mean()
     standard[spoken, script.ENERGY] -= (1 - _LOUDNESS_SHARE) * louder
     if delivery.temperature:
@@ -80,15 +89,14 @@ def write_prediction(
     sentence.stale = False
 
 
-def _shaped_pitch(
-    contours: np.ndarray, neutral: np.ndarray, pitch_range: float, intensity: float
-) -> np.ndarray:
+def _shaped_pitch(contours: np.ndarray, neutral: np.ndarray, melody: Melody, intensity: float) -> np.ndarray:
     """The predicted contours, in standard units, with the emotion's range and with a bounded shift."""
     most = _MOST_SHIFT_SEMITONES * max(intensity, 1.0) / SPREAD[0, script.CONTOUR.start]
     shift = contours.mean() - neutral.mean()
     eased = shift / (1 + (shift / most) ** 4) ** 0.25
-    stretch = _LIVELINESS * pitch_range * (neutral.std() + 1e-3) / (contours.std() + 1e-3)
-    return neutral.mean() + eased + (contours - contours.mean()) * min(stretch, _MOST_STRETCH)
+    shape = neutral if melody.keeps_shape else contours
+    stretch = _LIVELINESS * melody.pitch_range * (neutral.std() + 1e-3) / (shape.std() + 1e-3)
+    return neutral.mean() + eased + (shape - shape.mean()) * min(stretch, _MOST_STRETCH)
 
 
 def _pause_ms(word: Word, predicted_ms: float, ends_paragraph: bool) -> float:

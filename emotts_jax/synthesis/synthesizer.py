@@ -241,8 +241,8 @@ class Synthesizer:
         inputs = [self._script.text_arrays(s) | self.cast.arrays(s) for s in sentences]
         stale = [at for at, sentence in enumerate(sentences) if sentence.stale]
         for at, outputs in zip(stale, self.engine.predict([inputs[at] for at in stale]), strict=True):
-            pitch_range = self.cast.pitch_range(sentences[at].delivery)
-            write_prediction(sentences[at], inputs[at], outputs, pitch_range, self.frame_ms)
+            melody = self.cast.melody(sentences[at])
+            write_prediction(sentences[at], inputs[at], outputs, melody, self.frame_ms)
         return inputs
 
     def _sound(self, sentences: Sequence[Sentence], with_mel: bool) -> Iterator[tuple[np.ndarray, Any]]:

@@ -107,6 +107,15 @@ def test_only_a_voice_that_never_recorded_an_emotion_is_given_its_colour(tts):
     assert added("slt", "angry")[:8].mean() < 0 < added("slt", "sad")[:8].mean()
 
 
+def test_an_english_emotion_keeps_the_shape_of_mandarin_tones(tts):
+    def likeness(text):
+        plans = [tts.plan(text, emotion=emotion) for emotion in ("neutral", "sad")]
+        contours = [np.ravel([s.pitch_semitones for s in plan.sentences[0].syllables()]) for plan in plans]
+        return np.corrcoef(contours)[0, 1]
+
+    assert likeness("He is going to the market.") < 0.999 < likeness("他明天要去北京开会。")
+
+
 def test_the_default_voice_speaks_the_language(tts):
     assert [tts.plan(text).sentences[0].delivery.voice for text in ("Hello.", "你好。")] == ["slt", "ssb0139"]
 
