@@ -41,10 +41,20 @@ def test_the_predictors_gradient_stops_before_the_encoder(tiny_bundle, batch):
     assert reached(gradient(tiny_bundle, batch, "prosody", "prosody_scale", "phone_shares")) == {"prosody"}
 
 
+def guessing(bundle, batch, lead):
+    """Every clip is the first voice's, and the adversary favours that voice by about `lead`."""
+    weights = bundle.arrays["acoustic"]
+    first = np.eye(len(bundle.inventory.voices), dtype=np.float32)[0]
+    arrays = {"acoustic": weights | {"adversary/head/bias": lead * first}}
+    voices = batch["clip_voice"].sum(axis=-1, keepdims=True) * first
+    return dataclasses.replace(bundle, arrays=arrays), batch | {"clip_voice": voices}
+
+
 def test_the_adversarys_gradient_is_reversed_below_it_and_only_there(tiny_bundle, batch, monkeypatch):
-    reversed_ = gradient(tiny_bundle, batch, "speaker")
+    bundle, batch = guessing(tiny_bundle, batch, lead=1.0)
+    reversed_ = gradient(bundle, batch, "speaker")
     monkeypatch.setattr(listeners, "reverse_gradient", lambda x: x)
-    plain = gradient(tiny_bundle, batch, "speaker")
+    plain = gradient(bundle, batch, "speaker")
     assert reached(plain) == {"adversary", "encoder", "from_prosody", "prosody_gates"}
     for name in plain:
         sign = 1 if name.startswith("adversary") else -1
@@ -52,8 +62,9 @@ def test_the_adversarys_gradient_is_reversed_below_it_and_only_there(tiny_bundle
 
 
 def test_a_step_helps_the_adversary_by_its_own_weights_and_hinders_it_by_the_others(tiny_bundle, batch):
-    grads, weights = gradient(tiny_bundle, batch, "speaker"), tiny_bundle.arrays["acoustic"]
-    loss = jax.jit(functools.partial(sum_of_terms, tiny_bundle, batch, ["speaker"]), compiler_options=QUICK)
+    bundle, batch = guessing(tiny_bundle, batch, lead=1.0)
+    grads, weights = gradient(bundle, batch, "speaker"), bundle.arrays["acoustic"]
+    loss = jax.jit(functools.partial(sum_of_terms, bundle, batch, ["speaker"]), compiler_options=QUICK)
 
     def after_step(own):
         moving = {name: grad for name, grad in grads.items() if name.startswith("adversary") == own}
@@ -61,6 +72,10 @@ def test_a_step_helps_the_adversary_by_its_own_weights_and_hinders_it_by_the_oth
         return loss(weights | {name: weights[name] - rate * grad for name, grad in moving.items()})
 
     assert after_step(own=True) < loss(weights) < after_step(own=False)
+
+
+def test_features_that_already_mislead_the_adversary_are_left_alone(tiny_bundle, batch):
+    assert reached(gradient(*guessing(tiny_bundle, batch, lead=-1.0), "speaker")) == {"adversary"}
 
 
 def test_the_critic_and_the_decoder_each_learn_only_from_their_own_loss(tiny_bundle, batch):

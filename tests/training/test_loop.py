@@ -59,7 +59,7 @@ def test_the_step_is_traced_and_compiled_once_for_each_bucket(tiny_data, tmp_pat
             return (1024, 2048)[step % 2]
 
         def rows(self, step, rows, bucket=None):
-            sampling = dataclasses.replace(self._sampling, buckets=(self.bucket(step),))
+            sampling = dataclasses.replace(self.sampling, buckets=(self.bucket(step),))
             return Batches(self._data, self._split, self._inventory, sampling, 0).rows(step, rows)
 
     with jax.log_compiles():

@@ -62,11 +62,11 @@ def test_the_flop_formula_counts_the_model_s_products(tiny_data, monkeypatch):
     """Against every product with a weight matrix that tracing `base` makes."""
     counted = []
 
-    def dot(x, kernel):
+    def dot(half, x, kernel):
         counted.append(2 * len(x) * math.prod(kernel.shape))
         return x @ kernel
 
-    monkeypatch.setattr(precision, "_half_product", dot)
+    monkeypatch.setattr(precision, "_product", dot)
     settings = {"batches.frames": 4096, "batches.buckets": (4096,), "loss.critic": 0.0}
     _, task = real_task(tiny_data, "base", settings)
     shapes = task.bundle.blueprint(training=True).shapes()
