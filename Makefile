@@ -22,7 +22,6 @@ lint: .venv/$(EXTRAS)
 	$(BIN)/lint-imports --no-cache
 
 # Trains the bundled model again. Run it again after an interruption, and it goes on.
-model: export GLIBC_TUNABLES = glibc.malloc.hugetlb=1
 model: .venv/base
 	$(BIN)/emotts prepare $(SHARED)/speech --config small --out $(WORK)/data
 	$(BIN)/emotts train --config small --data $(WORK)/data --workdir $(WORK)/run \

@@ -23,7 +23,7 @@ from emotts_jax.files.config import load_config
 # The peer gets clips of one length, so it spends nothing on padding or on reading.
 CLIPS, PHONES, FRAMES_PER_PHONE, PEER_FRAME_SECONDS = 8, 50, 7, 256 / 22050
 # Steps in each logged line, and overrides that fit a CPU.
-RUNS = {"small": (10, {}), "base": (1, {"batches.frames": 32768, "batches.device_frames": 2048})}
+RUNS = {"small": (10, {}), "base": (1, {"batches.frames": 131_072, "batches.device_frames": 2048})}
 
 
 def peer_speed(half: bool) -> float:
@@ -82,7 +82,7 @@ def main() -> None:
         ]
         with tempfile.TemporaryDirectory() as run:
             usage = timed.emotts(
-                "train", "--config", name, "--data", args.data, "--workdir", run, "--steps", 4 * every, *flags
+                "train", "--config", name, "--data", args.data, "--workdir", run, "--steps", 6 * every, *flags
             )
             lines = [json.loads(line) for line in (Path(run) / "metrics.jsonl").read_text().splitlines()][1:]
         speed, tflops, padding = (

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import emotts_jax
+from emotts_jax.cli.huge_pages import restart_with_huge_pages
 from emotts_jax.errors import InputError, InputWarning
 
 COMMANDS = {
@@ -30,6 +31,7 @@ COMMANDS = {
     "export": "write a small bundle for speaking",
     "launch": "start training on a TPU slice",
 }
+_TRAINING_COMMANDS = ("train", "adapt", "quickstart")
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _OVERRIDE = "--config."
 _USER_ERROR, _INTERRUPTED = 2, 130
@@ -50,6 +52,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if overrides and not hasattr(args, "config"):
         parser.error(f"{args.command} takes no {_OVERRIDE}* settings")
     args.overrides = overrides
+    if argv is None and args.command in _TRAINING_COMMANDS:
+        restart_with_huge_pages()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     # JAX's import and a plan's parts are many small objects with few cycles: collecting often only costs.
