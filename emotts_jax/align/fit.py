@@ -140,11 +140,16 @@ def _fit_states(
     components: int,
     pool: Executor,
 ) -> Mixtures:
-    heard = np.concatenate([features.spliced(clip.normalised) @ projection for clip in clips])
     states = np.concatenate([clip.states for clip in clips])
+    # This is the largest array in `prepare`, so it is filled in place, and squared a few columns at a time.
+    heard = np.empty((len(states), projection.shape[1]), np.float32)
+    starts = np.cumsum([len(clip.states) for clip in clips[:-1]], dtype=int)
+    for clip, own in zip(clips, np.split(heard, starts), strict=True):
+        own[:] = features.spliced(clip.normalised) @ projection
+    squares = [transforms.state_sums(part**2, states, state_count) for part in np.array_split(heard, 9, 1)]
     counts = np.bincount(states, minlength=state_count)
     sums = transforms.state_sums(heard, states, state_count)
-    scatter = transforms.state_sums(heard**2, states, state_count) - sums**2 / np.maximum(counts, 1)[:, None]
+    scatter = np.hstack(squares) - sums**2 / np.maximum(counts, 1)[:, None]
     variance = np.maximum(scatter.sum(axis=0) / len(heard), 1e-6).astype(np.float32)
 
     def fit(frames: np.ndarray) -> Mixture:

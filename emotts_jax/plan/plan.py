@@ -6,6 +6,7 @@ names the fields that were set, by a user or from a recording; predicting again 
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from emotts_jax.text import units
 
@@ -129,6 +130,20 @@ class Plan:
     @property
     def duration_ms(self) -> float:
         return sum(sentence.duration_ms for sentence in self.sentences)
+
+    def copy(self) -> "Plan":
+        """Shares nothing that can change. `copy.deepcopy` would take half as long as speaking the plan."""
+        return _copied(self)
+
+
+def _copied(part: Any) -> Any:
+    if isinstance(part, list):
+        return [_copied(each) for each in part]
+    if isinstance(part, (set, dict)):
+        return part.copy()
+    if isinstance(part, (Phone, Syllable, Word, Delivery, Sentence, Plan)):
+        return type(part)(*[_copied(getattr(part, name)) for name in part.__slots__])
+    return part
 
 
 def _unplanned(word: units.Word) -> Word:

@@ -1,6 +1,5 @@
 """The Python interface for speaking."""
 
-import copy
 import dataclasses
 import itertools
 import math
@@ -107,7 +106,7 @@ class Synthesizer:
         if unusable := given & {"language", "prosody_from"}:
             raise InputError(f"{min(unusable)} applies to a text, not to a plan.")
         request = Request(plan.text, **{name: options[name] for name in given})
-        asked, plan = self._delivery(request), copy.deepcopy(plan)
+        asked, plan = self._delivery(request), plan.copy()
         changes = {field: getattr(asked, field) for name in given for field in _DELIVERY_FIELDS.get(name, ())}
         for sentence in plan.sentences:
             sentence.delivery = dataclasses.replace(sentence.delivery, **changes)
