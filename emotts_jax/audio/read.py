@@ -32,6 +32,7 @@ def read_audio(
             with soundfile.SoundFile(file) as sound:
                 _check_length(path, sound, max_seconds)
                 channels, source_rate = sound.read(dtype="float32", always_2d=True), sound.samplerate
+                _check_whole(path, sound, len(channels))
     except soundfile.LibsndfileError as error:
         raise InputError(f"{path} cannot be read as audio: {error.error_string}") from error
     except OSError as error:
@@ -56,11 +57,19 @@ def _check_length(path: str | os.PathLike[str], sound: soundfile.SoundFile, max_
         raise InputError(f"{path} was streamed, and does not state its length. Convert it to WAV.")
     if (seconds := sound.frames / sound.samplerate) > max_seconds:
         raise InputError(f"{path} lasts {seconds:.1f} s, and the limit is {max_seconds:.0f} s.")
-    # libsndfile reads what is left of a WAV or AIFF file, and says so only in its log.
-    if sizes := re.search(r"(?:data|SSND) : (\d+) \(should be (\d+)\)", sound.extra_info):
+
+
+def _check_whole(path: str | os.PathLike[str], sound: soundfile.SoundFile, present: int) -> None:
+    """libsndfile reads what is left of a truncated file, and says so only in its log."""
+    log, stated = sound.extra_info, sound.frames
+    if "lacks an end-of-stream bit" in log and "Junk after the last page" in log:
+        raise InputError(f"{path} is cut short: it ends in the middle of its audio.")
+    if sizes := re.search(r"(?:data|SSND) : (\d+) \(should be (\d+)\)", log):
         stated, present = map(int, sizes.groups())
-        if present < (1 - _MOST_MISSING_SHARE) * stated and stated < _UNSTATED:
-            raise InputError(f"{path} is cut short: {1 - present / stated:.0%} of its audio is missing.")
+    # An MP3 that has no header passes for one of constant rate, and its length is only a guess.
+    is_stated = stated < _UNSTATED and not re.search(r"bitrate mode +: constant", log)
+    if is_stated and present < (1 - _MOST_MISSING_SHARE) * stated:
+        raise InputError(f"{path} is cut short: {1 - present / stated:.0%} of its audio is missing.")
 
 
 def _mono(channels: Float[np.ndarray, "samples channels"]) -> Float[np.ndarray, " samples"]:

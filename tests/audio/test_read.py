@@ -16,20 +16,29 @@ def test_channels_are_averaged_unless_they_cancel(tmp_path, gains, gain):
 
 
 @pytest.mark.parametrize(
-    ("suffix", "cause"), [("wav", "cut short: 50%"), ("aiff", "cut short: 50%"), ("flac", "cannot be read")]
+    ("suffix", "cause"),
+    [
+        ("wav", "cut short: 20%"),
+        ("aiff", "cut short: 20%"),
+        ("flac", "cannot be read"),
+        ("ogg", "cut short"),
+        ("mp3", "cut short"),
+    ],
 )
 def test_a_truncated_file_is_refused(tmp_path, suffix, cause):
     path = tmp_path / f"a.{suffix}"
-    soundfile.write(path, TONE, 16000)
-    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    soundfile.write(path, np.tile(TONE, 10), 16000)
+    assert len(read_audio(path, 16000)) == 10 * len(TONE)
+    path.write_bytes(path.read_bytes()[: round(0.8 * path.stat().st_size)])
     with pytest.raises(InputError, match=cause):
         read_audio(path, 16000)
 
 
 def test_a_stream_is_not_taken_for_a_truncated_or_an_endless_file(tmp_path):
-    for format in ("wav", "flac"):
+    for format in ("wav", "flac", "mp3", "opus"):
         (tmp_path / f"a.{format}").write_bytes(b"".join(encode_chunks([TONE], 16000, format)))
     assert len(read_audio(tmp_path / "a.wav", 16000)) == len(TONE)
+    assert all(len(read_audio(tmp_path / name, 16000)) >= len(TONE) for name in ("a.mp3", "a.opus"))
     with pytest.raises(InputError, match="does not state its length"):
         read_audio(tmp_path / "a.flac", 16000)
 
