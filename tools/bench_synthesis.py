@@ -63,8 +63,13 @@ def api(setup: Setup) -> Iterator[Figure]:
     }
     for name, work in together.items():
         # The usual size is timed on each tenth of the large input, so that both are the same words.
-        tenths, _ = timed.call(lambda work=work: [work(lines[at::10]) for at in range(10)])
-        wall, audio = timed.call(lambda work=work: work(lines))
+        # One timing varies by more than the goal's margin, so they take turns and each one's best counts.
+        sizes = (
+            lambda work=work: sum(work(lines[at::10]) for at in range(10)),
+            lambda work=work: work(lines),
+        )
+        turns = [[timed.call(size) for size in sizes] for _ in range(setup.scaled(4))]
+        (tenths, _), (wall, audio) = map(min, zip(*turns, strict=True))
         yield Figure(f"{name}, {len(lines)} sentences", setup.speed(wall, audio, len(lines))[0])
         yield tenfold(
             f"{name}, {count} and {len(lines)} sentences", timed.Usage(tenths / 10), timed.Usage(wall)
