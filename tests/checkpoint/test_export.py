@@ -118,7 +118,8 @@ def test_the_card_credits_corpora_and_keeps_names_as_text(tiny_bundle):
     )
     inventory = dataclasses.replace(tiny_bundle.inventory, voices=voices)
     card = model_card(dataclasses.replace(tiny_bundle, inventory=inventory))
-    assert "Verma, 2014" in card and "[ODbL 1.0]" in card and "add it before you publish" in card
+    assert "Verma, 2014 | Contains information from CREMA-D, which is available under the [ODbL 1.0]" in card
+    assert "add it before you publish" in card
     assert r"| a\|\<b\> \[c\](d) | mine |" in card
     assert "Talman" not in card and "Kominek" not in card
 
